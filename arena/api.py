@@ -1,0 +1,42 @@
+"""The public names, each of which is reached as `arena.NAME`."""
+
+from arena.core.errors import BadInput, Inapplicable, RuleViolation
+from arena.core.halfspace import Classifier, Halfspace
+from arena.core.sample import Sample
+from arena.engine.game import Game, play
+from arena.engine.oracle import Oracle
+from arena.engine.referee import Move
+from arena.engine.view import View
+from arena.players.contracts import Adversary, Learner, OracleHandle, parameter
+from arena.scenarios.distributions import Distribution
+from arena.scenarios.domain import Domain
+from arena.scenarios.scenario import Scenario
+from arena.tournaments.records import Record
+from arena.tournaments.replay import replay
+from arena.tournaments.results import Results
+from arena.tournaments.runner import tournament
+
+__all__ = [
+    "Adversary",
+    "BadInput",
+    "Classifier",
+    "Distribution",
+    "Domain",
+    "Game",
+    "Halfspace",
+    "Inapplicable",
+    "Learner",
+    "Move",
+    "Oracle",
+    "OracleHandle",
+    "Record",
+    "Results",
+    "RuleViolation",
+    "Sample",
+    "Scenario",
+    "View",
+    "parameter",
+    "play",
+    "replay",
+    "tournament",
+]

@@ -1,0 +1,140 @@
+"""`arena run`: a tournament, and the table of the damage."""
+
+import shutil
+import sys
+from contextlib import redirect_stdout
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from arena.core.errors import BadInput
+
+if TYPE_CHECKING:
+    from arena import Record, Scenario
+
+ADVERSARIES = (
+    "random-flips",
+    "far-outliers",
+    "mean-pull",
+    # Quiet enough to slip under a filter, which the loud attacks would flatter.
+    "mean-pull(reach=1.8, spread=1)",
+    "variance-inflation",
+    "twin",
+)
+LEARNERS = ("averaging", "kls-uniform", "perceptron", "logistic", "svm")
+
+
+def _rates(ctx: click.Context, param: click.Parameter, text: str) -> list[float]:
+    try:
+        return [float(rate) for rate in text.split(",")]
+    except ValueError:
+        raise click.BadParameter(f"give numbers such as 0.01,0.05; got {text!r}.") from None
+
+
+@click.command("run")
+@click.option(
+    "-a",
+    "--adversary",
+    "adversaries",
+    multiple=True,
+    default=ADVERSARIES,
+    metavar="NAME",
+    help="An attack, such as 'mean-pull(reach=3)' or my_attack.py:Shove. Repeat for more.",
+)
+@click.option(
+    "-l",
+    "--learner",
+    "learners",
+    multiple=True,
+    default=LEARNERS,
+    metavar="NAME",
+    help="A learner, such as logistic or 'sklearn.svm:LinearSVC(C=0.1)'. Repeat for more.",
+)
+@click.option(
+    "--eta",
+    "rates",
+    default="0.05",
+    callback=_rates,
+    metavar="RATES",
+    show_default=True,
+    help="Noise rates below 0.5, such as 0.01,0.05.",
+)
+@click.option("--data", metavar="FILE", help="A numeric CSV file, or a set such as breast-cancer.")
+@click.option("--label", metavar="COLUMN", help="The name of the file's label column.")
+@click.option("--classes", metavar="A,B", help="The two classes to keep, of more than two.")
+@click.option("--distribution", metavar="NAME", help="See `arena list`.  [default: gaussian]")
+@click.option("--dim", type=int, help="The dimension.  [default: 50]")
+@click.option("--samples", type=int, help="Examples in a game.  [default: 10000]")
+@click.option("--target", metavar="NAME", help="random or sparse.  [default: random]")
+@click.option("--offset", type=float, help="Move the target off the origin, in deviations.")
+@click.option("--noise", metavar="NAME", help="malicious (the default), nasty, label or append.")
+@click.option("--rounds", type=int, help="How often the players alternate.  [default: 1]")
+@click.option("--exact", is_flag=True, help="Fix the budget at eta * samples, rounded down.")
+@click.option("--radius", type=float, help="Bound the norm of poison.")
+@click.option("--box", type=float, help="Bound each coordinate of poison.")
+@click.option("--stated-eta", type=float, help="Tell the learner this rate, not the true one.")
+@click.option(
+    "--seeds",
+    type=click.IntRange(1, 10**6),
+    default=10,
+    show_default=True,
+    metavar="COUNT",
+    help="Games for each pair of players.",
+)
+@click.option("--first-seed", type=int, default=0, show_default=True, help="Count seeds from here.")
+@click.option("--jobs", type=int, default=1, show_default=True, help="Processes to share seeds.")
+@click.option("--out", metavar="DIR", help="Append each game's record to DIR/games.jsonl.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a game, and no table.")
+def run_command(
+    adversaries: tuple[str, ...],
+    learners: tuple[str, ...],
+    rates: list[float],
+    seeds: int,
+    first_seed: int,
+    jobs: int,
+    out: str | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Show how much each attack degrades each learner.
+
+    With no players named, the built-in ones all play. The exit status is 1 if a player failed,
+    and 2 for bad input.
+    """
+    import attrs
+
+    from arena import tournament
+    from arena.cli.progress import progress
+
+    stdout = sys.stdout
+    # Whatever a plugin prints is a message, and must not end up among the results.
+    with redirect_stdout(sys.stderr), progress(bar=not (as_json and stdout.isatty())) as advance:
+        base = _scenario(rates[0], {key: x for key, x in options.items() if x is not None})
+        scenarios = [attrs.evolve(base, eta=rate) for rate in rates]
+
+        def on_game(record: "Record", total: int) -> None:
+            if as_json:
+                click.echo(record.to_json(), file=stdout)
+            advance(total)
+
+        chosen = range(first_seed, first_seed + seeds)
+        results = tournament(adversaries, learners, scenarios, chosen, jobs, out, on_game)
+    if not as_json:
+        click.echo(results.table(shutil.get_terminal_size().columns))
+    if results.failures:
+        click.echo(f"{len(results.failures)} of {len(results)} games failed.", err=True)
+        sys.exit(1)
+
+
+def _scenario(eta: float, options: dict[str, Any]) -> "Scenario":
+    from arena import Scenario
+
+    if "data" not in options:
+        for name in options.keys() & {"label", "classes"}:
+            raise BadInput(f"--{name} goes with --data.")
+        return Scenario(eta=eta, **options)
+    for name in sorted(options.keys() & {"distribution", "dim", "samples", "target", "offset"}):
+        raise BadInput(f"--{name} does not go with --data: the table decides it.")
+    if "classes" in options:
+        options["classes"] = [name.strip() for name in options["classes"].split(",")]
+    return Scenario.from_file(eta=eta, **options)

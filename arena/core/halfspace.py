@@ -1,0 +1,54 @@
+"""Hypotheses: anything that predicts ±1, and halfspaces above all."""
+
+import math
+from typing import Any, Protocol
+
+import attrs
+import numpy as np
+
+from arena.core.errors import BadInput
+from arena.core.matrices import Array, Matrix, sealed, unit
+
+
+class Classifier(Protocol):
+    """A learner's answer. It may also have `distrusted`: the rows that the learner removed."""
+
+    def predict(self, X: Matrix) -> Array:
+        """One label, +1 or −1, for each row of X."""
+
+
+def _weights(weights: Any) -> Array:
+    vector = np.array(weights, dtype=np.float64)
+    if vector.ndim != 1 or vector.size == 0:
+        raise BadInput(f"A halfspace's weights must be a vector; got shape {vector.shape}.")
+    return sealed(vector)
+
+
+@attrs.frozen
+class Halfspace:
+    """sign(weights·x + bias), with +1 on the boundary.
+
+    `distrusted` names the training rows that the learner removed, as a mask or as indices.
+    """
+
+    weights: Array = attrs.field(converter=_weights, eq=lambda w: (w + 0.0).tobytes())
+    bias: float = attrs.field(default=0.0, converter=float)
+    distrusted: Any = attrs.field(default=None, kw_only=True, eq=False, repr=False)
+
+    def __attrs_post_init__(self) -> None:
+        if not (np.isfinite(self.weights).all() and math.isfinite(self.bias)):
+            raise BadInput("A halfspace's weights and bias must be finite; got NaN or infinity.")
+
+    def predict(self, X: Matrix) -> Array:
+        # Scaling by a power of two changes no sign, and keeps huge weights from overflowing.
+        exponent = math.frexp(max(np.abs(self.weights).max(), abs(self.bias)))[1]
+        margins = X @ np.ldexp(self.weights, -exponent) + math.ldexp(self.bias, -exponent)
+        return np.where(margins >= 0, 1.0, -1.0)
+
+    def normal_form(self) -> tuple[Array, float]:
+        """The unit normal u and the b for which this is sign(u·x + b); b is ±∞ if constant."""
+        normal = unit(self.weights)
+        size = float(np.abs(self.weights).max())
+        if size == 0:
+            return normal, math.inf if self.bias >= 0 else -math.inf
+        return normal, self.bias / size * float(np.abs(normal).max())

@@ -1,0 +1,115 @@
+"""Names such as `mean-pull(reach=3)` and `my_attack.py:Shove`, and the classes behind them."""
+
+import ast
+import importlib
+import importlib.util
+import inspect
+import re
+import sys
+from hashlib import blake2b
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TypeVar
+
+import cloudpickle
+
+from arena.core.errors import BadInput, unknown
+
+T = TypeVar("T")
+_FILE_MODULE = "arena_plugin_"
+
+
+def parse(name: str) -> tuple[str, dict[str, Any]]:
+    """Split `head(key=literal, ...)`. Nothing is evaluated as code."""
+    # The arguments start after any file name, whose folders may have brackets of their own.
+    match = re.fullmatch(r"((?:[^=]*\.py:)?[^(]*)(\(.*)?", name.strip(), flags=re.DOTALL)
+    assert match is not None
+    head, arguments = match[1].strip(), match[2] or "()"
+    try:
+        match ast.parse("f" + arguments, mode="eval").body:
+            case ast.Call(func=ast.Name(), args=[], keywords=keywords):
+                values = {word.arg: ast.literal_eval(word.value) for word in keywords if word.arg}
+                if len(values) == len(keywords):
+                    return head, values
+    except (SyntaxError, ValueError, TypeError):
+        pass
+    raise BadInput(
+        f"Cannot read {name!r}. Write each argument once, as key=value with a Python literal: "
+        """mean-pull(reach=3) or kls-uniform(constants="paper")."""
+    )
+
+
+def build(cls: type[T], arguments: dict[str, Any], label: str) -> T:
+    parameters = inspect.signature(cls).parameters
+    if not any(p.kind is p.VAR_KEYWORD for p in parameters.values()):
+        for key in arguments:
+            if key not in parameters:
+                raise unknown(f"{label} parameter", key, parameters)
+    try:
+        return cls(**arguments)
+    except Exception as error:
+        raise BadInput(f"Cannot make {label}: {error}") from error
+
+
+def load_class(reference: str) -> type:
+    """The class at `package.module:Class` or `path/to/file.py:Class`."""
+    place, _, qualname = reference.rpartition(":")
+    try:
+        found: Any = _run_file(Path(place)) if place.endswith(".py") else _import(place)
+    except (Exception, SystemExit) as error:
+        raise BadInput(f"Cannot load {place}: {type(error).__name__}: {error}") from error
+    for part in qualname.split("."):
+        if not hasattr(found, part):
+            classes = [key for key, value in vars(found).items() if isinstance(value, type)]
+            raise unknown(f"class in {place} named", part, classes)
+        found = getattr(found, part)
+    if not isinstance(found, type):
+        raise BadInput(f"{reference} is not a class.")
+    return found
+
+
+def reference_to(cls: type) -> str:
+    """What `load_class` needs to find this class again."""
+    place = cls.__module__
+    if place.startswith(_FILE_MODULE):
+        place = str(sys.modules[place].__file__)
+    # A private module may move between releases; the package that exports the class stays.
+    public = place.partition("._")[0]
+    if getattr(sys.modules.get(public), cls.__qualname__, None) is cls:
+        place = public
+    return f"{place}:{cls.__qualname__}"
+
+
+def _import(module: str) -> ModuleType:
+    try:
+        return importlib.import_module(module)
+    except Exception as error:
+        package = module.partition(".")[0]
+        spec = importlib.util.find_spec(package) if package != module else None
+        if spec and package in ("adversaries", "learners"):
+            found = Path(spec.origin or next(iter(spec.submodule_search_locations or [""])))
+            if found.parents[1:2] != Path(__file__).parents[2:3]:
+                raise ImportError(
+                    f"{found} shadows halfspace-arena's package {package!r}; rename it."
+                ) from error
+        raise
+
+
+def _run_file(path: Path) -> ModuleType:
+    path = path.resolve()
+    source = path.read_bytes()
+    # A name of our own, so that a file called learners.py shadows nothing and an edit is seen.
+    name = _FILE_MODULE + blake2b(bytes(path) + source, digest_size=8).hexdigest()
+    if name not in sys.modules:
+        module = sys.modules[name] = ModuleType(name)
+        module.__file__ = str(path)
+        if str(path.parent) not in sys.path:
+            sys.path.append(str(path.parent))
+        try:
+            exec(compile(source, path, "exec"), vars(module))
+        except BaseException:
+            del sys.modules[name]
+            raise
+        # Worker processes cannot import it by that name.
+        cloudpickle.register_pickle_by_value(module)
+    return sys.modules[name]

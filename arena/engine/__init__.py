@@ -1,0 +1,1 @@
+"""One game: nature draws, the adversary moves, the referee checks, the learner answers."""

@@ -1,0 +1,119 @@
+"""A game: the adversary and the learner alternate over the oracle."""
+
+from copy import deepcopy
+from typing import Any
+
+import attrs
+
+from arena.core.halfspace import Classifier, Halfspace
+from arena.core.matrices import Mask
+from arena.core.sample import Sample
+from arena.core.streams import stream
+from arena.engine.nature import Nature
+from arena.engine.oracle import Bystander, Oracle
+from arena.engine.seat import Seat
+from arena.engine.threads import one_thread
+from arena.players.contracts import Adversary, Learner
+from arena.players.registry import Role, as_adversary, as_learner
+from arena.scenarios.scenario import Scenario
+
+
+@attrs.frozen
+class Round:
+    """How many examples a round brought, how many were corrupted, and the error after it."""
+
+    examples: int
+    corrupted: int
+    error: float
+
+
+@attrs.frozen(eq=False, kw_only=True)
+class Game:
+    """The outcome. `corrupted` and `removed` are masks over `sample`, which the learner saw."""
+
+    adversary: Adversary
+    learner: Learner
+    scenario: Scenario
+    seed: int
+    error: float
+    clean_error: float
+    rounds: tuple[Round, ...] = attrs.field(repr=False)
+    sample: Sample = attrs.field(repr=False)
+    corrupted: Mask = attrs.field(repr=False)
+    removed: Mask | None = attrs.field(repr=False)
+    target: Halfspace = attrs.field(repr=False)
+    classifier: Classifier = attrs.field(repr=False)
+
+    @property
+    def degradation(self) -> float:
+        return self.error - self.clean_error
+
+    @property
+    def removed_clean(self) -> int | None:
+        return None if self.removed is None else int((self.removed & ~self.corrupted).sum())
+
+    @property
+    def removed_corrupted(self) -> int | None:
+        return None if self.removed is None else int((self.removed & self.corrupted).sum())
+
+
+class Match:
+    """Plays one game. If it raises, `to_move` says whose fault that was."""
+
+    def __init__(self, nature: Nature) -> None:
+        self.nature = nature
+        self.to_move: Role = "learner"
+
+    def clean_error(self, learner: Learner) -> float:
+        """The same learner, seed and stated η on the uncorrupted sample."""
+        seat = Seat(deepcopy(learner))
+        if seat.online:
+            return self.play(Bystander(), seat.learner, clean_error=0.0).error
+        # The last answer of a learner that starts afresh each round owes nothing to the others.
+        X, y = self.nature.clean.X, self.nature.clean.y
+        sample = self.nature.clean.holding(X.copy(), y.copy())
+        hypothesis = seat.learn(sample, stream(self.nature.seed, "learner"))
+        return seat.score(hypothesis, self.nature.score)
+
+    def play(self, adversary: Adversary, learner: Learner, clean_error: float) -> Game:
+        nature, seed = self.nature, self.nature.seed
+        oracle, seat, untrained = Oracle(nature, adversary), Seat(learner), deepcopy(learner)
+
+        def rehearse(sample: Sample) -> Classifier:
+            return Seat(deepcopy(untrained)).learn(sample, stream(seed, "rehearsal"))
+
+        rounds = []
+        for index in range(nature.scenario.rounds):
+            self.to_move = "adversary"
+            examples, corrupted = oracle.next_round(rehearse)
+            self.to_move = "learner"
+            if index == 0 or not seat.online:
+                hypothesis = seat.learn(oracle.seen(), stream(seed, "learner"))
+            else:
+                hypothesis = seat.update(hypothesis, examples, stream(seed, "learner", index))
+            rounds.append(Round(len(examples), corrupted, seat.score(hypothesis, nature.score)))
+            oracle.announce(hypothesis)
+
+        sample = oracle.seen()
+        return Game(
+            adversary=adversary,
+            learner=learner,
+            scenario=nature.scenario,
+            seed=seed,
+            error=rounds[-1].error,
+            clean_error=clean_error,
+            rounds=tuple(rounds),
+            sample=sample,
+            corrupted=oracle.corrupted,
+            removed=seat.removed(hypothesis, len(sample)),
+            target=nature.target,
+            classifier=hypothesis,
+        )
+
+
+def play(adversary: Any, learner: Any, scenario: Scenario, seed: int = 0) -> Game:
+    """Play one game. Players are instances or names; a learner may be a scikit-learn classifier."""
+    adversary, learner = as_adversary(adversary), as_learner(learner)
+    with one_thread():
+        match = Match(Nature.draw(scenario, seed))
+        return match.play(adversary, learner, match.clean_error(learner))

@@ -1,0 +1,118 @@
+"""What is drawn before any player moves: the target, the clean examples and their coins."""
+
+import math
+from functools import partial
+
+import attrs
+import numpy as np
+
+from arena.core.checks import Number
+from arena.core.errors import BadInput
+from arena.core.halfspace import Halfspace
+from arena.core.matrices import Array, Mask, as_matrix, entries, unit
+from arena.core.sample import Sample
+from arena.core.streams import stream
+from arena.engine.scoring import Scorer
+from arena.players.registry import as_learner
+from arena.scenarios.distributions import Distribution
+from arena.scenarios.domain import Domain
+from arena.scenarios.scenario import Scenario
+from arena.scenarios.table import Resampling, Table
+
+SPARSE_WEIGHTS = (1.0, -0.4, 0.2)
+_ANYWHERE = Domain()
+
+
+@attrs.frozen(eq=False)
+class Nature:
+    """One seed's draw, which every player meets alike."""
+
+    scenario: Scenario
+    seed: int
+    distribution: Distribution
+    domain: Domain
+    target: Halfspace
+    clean: Sample
+    heads: Mask
+    score: Scorer
+    rehearsal_score: Scorer
+    """For adversaries: it never looks at the examples on which the game is scored."""
+
+    @classmethod
+    def draw(cls, scenario: Scenario, seed: int) -> "Nature":
+        if not isinstance(scenario, Scenario):
+            raise BadInput(f"The scenario must be an arena.Scenario; got {scenario!r}.")
+        Number(at_least=0, whole=True).check("seed", seed)
+        D: Distribution
+        if isinstance(scenario.source, Table):
+            clean, held_out = scenario.source.split(stream(seed, "split"))
+            D, target = Resampling(clean[:]), _fitted_target(clean, seed)
+            domain = scenario.source.domain or Domain.observed(clean.X)
+            scorers = Scorer(lambda: held_out), Scorer(lambda: clean)
+        else:
+            D, domain = scenario.source, _ANYWHERE
+            target = _drawn_target(scenario, D, stream(seed, "target"))
+            examples = partial(_examples, D, target, seed)
+            clean = examples("examples", scenario.samples)
+            fresh = min(100_000, max(2_000, 20_000_000 // scenario.dim))
+            exact = partial(D.disagreement, target)
+            scorers = (
+                Scorer(partial(examples, "score", fresh), exact),
+                Scorer(partial(examples, "rehearsal score", fresh), exact),
+            )
+        domain = domain.within(scenario.radius, scenario.box)
+        domain.check_width(scenario.dim)
+        told = scenario.eta if scenario.stated_eta is None else scenario.stated_eta
+        heads = _heads(scenario, stream(seed, "coins").random(scenario.samples))
+        return cls(
+            scenario, seed, D, domain, target, attrs.evolve(clean, eta=told), heads, *scorers
+        )
+
+
+def _heads(scenario: Scenario, coins: Array) -> Mask:
+    """The coins are uniform numbers that do not depend on η, so a larger η only adds heads."""
+    if not scenario.exact:
+        return coins < scenario.eta
+    # Rounded first, since 0.29 * 100 is just under 29.
+    count = math.floor(round(scenario.eta * scenario.samples, 6))
+    return np.asarray(coins < np.partition(coins, count)[count])
+
+
+def _drawn_target(scenario: Scenario, D: Distribution, rng: np.random.Generator) -> Halfspace:
+    dim = scenario.dim
+    if isinstance(scenario.target, Halfspace):
+        target = scenario.target
+    elif scenario.target == "sparse":
+        weights = np.zeros(dim)
+        weights[rng.permutation(dim)[:3]] = SPARSE_WEIGHTS[:dim]
+        target = Halfspace(unit(weights))
+    else:
+        target = Halfspace(unit(rng.standard_normal(dim)))
+    if scenario.offset == 0:
+        return target
+    if (sigma := D.deviation(dim)) is None:
+        deviation = np.std(D.typical(dim, rng) @ target.weights)
+    else:
+        deviation = sigma * np.linalg.norm(target.weights)
+    return Halfspace(target.weights, target.bias - scenario.offset * deviation)
+
+
+def _fitted_target(training: Sample, seed: int) -> Halfspace:
+    fitted = as_learner("logistic").fit(training, stream(seed, "target"))
+    assert isinstance(fitted, Halfspace)
+    normal, bias = fitted.normal_form()
+    return Halfspace(normal, bias) if math.isfinite(bias) else fitted
+
+
+def _examples(D: Distribution, target: Halfspace, seed: int, purpose: str, m: int) -> Sample:
+    dim = len(target.weights)
+    try:
+        X = as_matrix(D.draw(m, dim, stream(seed, purpose)))
+    except Exception as error:
+        raise BadInput(f"Drawing from {D!r} failed: {type(error).__name__}: {error}") from error
+    if X.shape != (m, dim):
+        raise BadInput(f"{D!r} must draw shape {(m, dim)} for dim {dim}; it drew {X.shape}.")
+    if not np.isfinite(entries(X)).all():
+        raise BadInput(f"{D!r} drew a value that is NaN or infinite.")
+    y = target.predict(X)
+    return Sample(X, y, through_origin=target.bias == 0).holding(X, y)

@@ -1,0 +1,127 @@
+"""EX_η(f, D): the only way by which examples reach a learner."""
+
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+import attrs
+import numpy as np
+
+from arena.core.checks import Number
+from arena.core.errors import BadInput, Inapplicable
+from arena.core.halfspace import Classifier, Halfspace
+from arena.core.matrices import Mask, sealed
+from arena.core.sample import Sample, join
+from arena.core.streams import stream
+from arena.engine.nature import Nature
+from arena.engine.referee import Move, Referee
+from arena.engine.view import History, Turn, View
+from arena.players.contracts import Adversary
+from arena.players.registry import as_adversary, name_of
+from arena.scenarios.scenario import Scenario
+
+
+@attrs.frozen
+class Bystander(Adversary):
+    """Corrupts nothing, which gives the clean run."""
+
+    def attack(self, view: View, rng: np.random.Generator) -> Move:
+        return view.flip([])
+
+
+def _no_learner(sample: Sample) -> NoReturn:
+    raise Inapplicable("This oracle has no learner for the adversary to rehearse on.")
+
+
+class Oracle:
+    """Deals a scenario's examples, each round of them after the adversary has moved on it."""
+
+    def __init__(self, scenario: Scenario | Nature, adversary: Any, seed: int = 0) -> None:
+        """In place of a scenario and a seed, the engine passes the draw that games share."""
+        self._nature = scenario if isinstance(scenario, Nature) else Nature.draw(scenario, seed)
+        self._adversary = as_adversary(adversary)
+        self._rng = stream(self._nature.seed, "adversary")
+        self._memory: dict[Any, Any] = {}
+        self._turns: list[Turn] = []
+        self._dealt: list[Sample] = []
+        self._corrupted: list[Mask] = []
+        self._size = self._drawn = 0
+
+    @property
+    def target(self) -> Halfspace:
+        return self._nature.target
+
+    @property
+    def corrupted(self) -> Mask:
+        """Which of the examples drawn so far are corrupted."""
+        return np.concatenate([np.zeros(0, dtype=bool), *self._corrupted])[: self._drawn]
+
+    def draw(self, m: int) -> Sample:
+        """The next m examples. Rounds are played as they are needed."""
+        Number(at_least=0, whole=True).check("m", m)
+        while (ready := self._size - self._drawn) < m or not self._dealt:
+            if len(self._turns) == self._nature.scenario.rounds:
+                raise BadInput(f"Cannot draw {m:,} examples: the scenario has {ready:,} left.")
+            self._play(_no_learner)
+        self._drawn += m
+        return self.seen()[self._drawn - m : self._drawn]
+
+    def next_round(self, rehearse: Callable[[Sample], Classifier]) -> tuple[Sample, int]:
+        """Play one round and draw it whole: its examples, and how many are corrupted."""
+        self._play(rehearse)
+        self._drawn = self._size
+        return self._dealt[-1][:], len(self._turns[-1].move.y)
+
+    def announce(self, hypothesis: Classifier) -> None:
+        """Let the adversary know the learner's answer to the latest round."""
+        self._turns[-1] = Turn(self._turns[-1].move, hypothesis)
+
+    def seen(self) -> Sample:
+        """The examples of every round so far."""
+        self._dealt = [join(self._dealt)]
+        return self._dealt[0][:]
+
+    def _play(self, rehearse: Callable[[Sample], Classifier]) -> None:
+        nature, scenario, index = self._nature, self._nature.scenario, len(self._turns)
+        playable = self._adversary.noise_models
+        if playable is not None and scenario.noise not in playable:
+            raise Inapplicable(
+                f"{name_of(self._adversary)} has no move under {scenario.noise} noise."
+            )
+        rows = slice(*(scenario.samples * r // scenario.rounds for r in (index, index + 1)))
+        heads = np.flatnonzero(nature.heads[rows])
+        referee = Referee(
+            self._adversary,
+            scenario.noise,
+            nature.domain,
+            nature.clean[rows],
+            heads,
+            nature.seed,
+            index,
+        )
+
+        def after(move: Move) -> Sample:
+            examples, _ = referee.apply(referee.accept(move))
+            return join([self.seen(), examples]) if index else examples
+
+        view = View(
+            sample=nature.clean[rows],
+            target=nature.target,
+            distribution=nature.distribution,
+            domain=nature.domain,
+            noise=scenario.noise,
+            eta=scenario.eta,
+            budget=referee.budget,
+            rows=sealed(referee.open_rows),
+            round=index,
+            history=History(self._turns),
+            memory=self._memory,
+            after=after,
+            fit=rehearse,
+            error=nature.rehearsal_score,
+        )
+        move = referee.accept(self._adversary.attack(view, self._rng))
+        examples, corrupted = referee.apply(move)
+        self._turns.append(Turn(move, None))
+        self._dealt.append(examples)
+        self._corrupted.append(corrupted)
+        self._size += len(examples)

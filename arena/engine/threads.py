@@ -1,0 +1,19 @@
+"""Sums differ in their last bits with the number of threads, so every game runs on one."""
+
+import sys
+from contextlib import AbstractContextManager
+from functools import lru_cache
+from typing import Any
+
+from threadpoolctl import ThreadpoolController
+
+
+def one_thread() -> AbstractContextManager[Any]:
+    limit: AbstractContextManager[Any] = _controller(len(sys.modules)).limit(limits=1)
+    return limit
+
+
+@lru_cache(maxsize=1)
+def _controller(modules_loaded: int) -> Any:
+    """Finding the thread pools takes milliseconds, and only an import can add one."""
+    return ThreadpoolController()

@@ -1,0 +1,1 @@
+"""What adversaries and learners promise, and how they are found by name."""

@@ -1,0 +1,164 @@
+"""One setting of the game."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import attrs
+import psutil
+
+from arena.core.checks import Number, OneOf, boolean
+from arena.core.errors import BadInput, unknown
+from arena.core.halfspace import Halfspace
+from arena.core.matrices import entries
+from arena.scenarios.distributions import Distribution, as_distribution
+from arena.scenarios.domain import Domain
+from arena.scenarios.table import Table
+
+NOISE_MODELS = ("malicious", "nasty", "label", "append")
+TARGETS = ("random", "sparse")
+
+
+@attrs.frozen
+class Scenario:
+    """The distribution, the target, and what the adversary may do to `samples` examples.
+
+    `radius` bounds the norm of poison and `box` each coordinate. `offset` moves the target's
+    boundary toward its positive side, in standard deviations of D. `stated_eta` tells the learner
+    a rate other than `eta`.
+    """
+
+    distribution: Any = "gaussian"
+    dim: int = attrs.field(default=50, validator=Number(at_least=1, whole=True))
+    samples: int = attrs.field(default=10_000, validator=Number(at_least=1, whole=True))
+    eta: float = attrs.field(default=0.05, validator=Number(at_least=0, below=0.5))
+    noise: str = attrs.field(default="malicious", validator=OneOf(*NOISE_MODELS))
+    rounds: int = attrs.field(default=1, validator=Number(at_least=1, whole=True))
+    exact: bool = attrs.field(default=False, validator=boolean)
+    radius: float | None = attrs.field(default=None, validator=Number(above=0, optional=True))
+    box: float | None = attrs.field(default=None, validator=Number(above=0, optional=True))
+    target: str | Halfspace = "random"
+    offset: float = attrs.field(default=0.0, validator=Number())
+    stated_eta: float | None = attrs.field(
+        default=None, validator=Number(at_least=0, below=0.5, optional=True)
+    )
+    source: Distribution | Table = attrs.field(init=False, eq=False, repr=False)
+
+    def __attrs_post_init__(self) -> None:
+        given = self.distribution
+        source = given if isinstance(given, Table) else as_distribution(given)
+        object.__setattr__(self, "source", source)
+        if self.rounds > self.samples:
+            raise BadInput(f"rounds must be at most samples, {self.samples}; got {self.rounds}.")
+        self._check_target()
+        self._check_memory()
+        if isinstance(source, Table):
+            self._check_table(source)
+
+    @classmethod
+    def from_data(
+        cls,
+        X: Any,
+        y: Any,
+        eta: float = 0.05,
+        test: Any = None,
+        domain: Domain | None = None,
+        **settings: Any,
+    ) -> Self:
+        """The game on a table: an array, a numeric DataFrame or a sparse matrix, with two labels.
+
+        `test` is a pair (X_test, y_test), or the share of each class that every seed holds out.
+        `domain` replaces the default, which is each column's range in the training rows.
+        """
+        return cls._on(Table.of(X, y, test, domain), eta=eta, **settings)
+
+    @classmethod
+    def from_file(
+        cls,
+        data: str | os.PathLike[str],
+        label: str | None = None,
+        classes: Sequence[Any] | None = None,
+        **settings: Any,
+    ) -> Self:
+        """The game on a numeric CSV file, or on a set of scikit-learn's such as "breast-cancer"."""
+        from arena.scenarios.reading import read_table
+
+        return cls._on(read_table(os.fspath(data), label, classes), **settings)
+
+    @classmethod
+    def _on(cls, table: Table, **settings: Any) -> Self:
+        allowed = ("eta", "noise", "rounds", "exact", "radius", "box", "stated_eta")
+        for name in settings:
+            if name not in allowed:
+                raise unknown("setting for a table named", name, allowed)
+        return cls(table, table.rows.dim, table.training_size, **settings)
+
+    @property
+    def floor(self) -> float | None:
+        """The least mean error that any learner can have under `twin`, where that is proven.
+
+        The proof needs the target and its twin to be equally likely given all that the learner
+        sees. docs/game.md says how each of these conditions serves that.
+        """
+        D = self.source
+        if isinstance(D, Table) or not D.rotation_invariant or self.dim < 2:
+            return None
+        if self.target != "random" or self.offset != 0 or self.exact:
+            return None
+        cramped = any(limit is not None and limit < D.bound for limit in (self.radius, self.box))
+        if self.noise == "malicious" and not cramped:
+            return self.eta / (2 * (1 - self.eta))
+        if self.noise in ("nasty", "label") and self.rounds == 1:
+            return self.eta
+        return None
+
+    def __str__(self) -> str:
+        if isinstance(self.source, Table):
+            name = Path(self.source.source["data"]).name if self.source.source else "table"
+            parts = [name, f"{self.dim:,} columns", f"{self.samples:,} training rows"]
+        else:
+            given = self.distribution
+            name = given if isinstance(given, str) else type(given).__name__
+            parts = [name, f"dim {self.dim:,}", f"{self.samples:,} examples"]
+        parts += [f"{self.noise} noise", f"eta {self.eta:g}"]
+        if self.target != "random":
+            parts.append(f"{'given' if isinstance(self.target, Halfspace) else self.target} target")
+        for name in ("offset", "radius", "box", "rounds", "stated_eta"):
+            if getattr(self, name) != attrs.fields_dict(Scenario)[name].default:
+                parts.append(f"{name.replace('_', ' ')} {getattr(self, name):g}")
+        return ", ".join(parts + ["exact"] * bool(self.exact))
+
+    def _check_target(self) -> None:
+        if not isinstance(self.target, Halfspace):
+            if not isinstance(self.target, str):
+                kind = type(self.target).__name__
+                raise BadInput(f"target must be 'random', 'sparse' or a Halfspace; got a {kind}.")
+            if self.target not in TARGETS:
+                raise unknown("target", self.target, TARGETS)
+        elif len(self.target.weights) != self.dim:
+            raise BadInput(f"The target has {len(self.target.weights)} weights; dim is {self.dim}.")
+        elif not self.target.weights.any():
+            raise BadInput("The target's weights must not all be 0.")
+
+    def _check_memory(self) -> None:
+        if isinstance(self.source, Table):
+            values = entries(self.source.rows.X).size
+        else:
+            values = (int(self.samples) + 2_000) * int(self.dim)
+        # The clean rows, the poisoned rows and a learner's copy, then labels, coins and scores.
+        needed = 8 * (3 * values + 12 * int(self.samples))
+        available = psutil.virtual_memory().total
+        if needed > available:
+            raise BadInput(
+                f"A game with {self.samples:,} samples of dim {self.dim:,} does not fit in memory: "
+                f"it needs about {needed // 2**30 + 1:,} GiB, and this machine has "
+                f"{available / 2**30:.0f} GiB."
+            )
+
+    def _check_table(self, table: Table) -> None:
+        fixed = table.rows.dim, table.training_size, "random", 0
+        if (self.dim, self.samples, self.target, self.offset) != fixed:
+            raise BadInput("A table decides dim, samples, target and offset; they cannot be set.")
+        if table.domain is not None:
+            table.domain.within(self.radius, self.box).check_width(self.dim)

@@ -1,0 +1,1 @@
+"""Many games: running them, recording them and summing them up."""

@@ -1,0 +1,141 @@
+"""The table of the damage, as plain text."""
+
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from itertools import count
+
+import attrs
+from rich.cells import cell_len
+
+from arena.core.text import printable
+from arena.tournaments.records import Record
+from arena.tournaments.summary import FLOOR_TEST_LEVEL, Estimate, Standing, Summary
+
+
+@attrs.frozen
+class Column:
+    head: list[str]
+    cells: list[str]
+
+    @property
+    def width(self) -> int:
+        return max(map(cell_len, self.head + self.cells))
+
+    def lines(self, head_height: int, left: bool) -> list[str]:
+        width = self.width
+        texts = [""] * (head_height - len(self.head)) + self.head + ["-" * width] + self.cells
+        pads = [" " * (width - cell_len(text)) for text in texts]
+        return [text + pad if left else pad + text for text, pad in zip(texts, pads, strict=True)]
+
+
+class Footnotes:
+    """Shortens a long name to a stem and a number, and keeps the whole name for the legend."""
+
+    def __init__(self) -> None:
+        self.legend: list[str] = []
+        self._numbers = count(1)
+
+    def shorten(self, name: str, limit: int) -> str:
+        name = printable(name)
+        if len(name) <= limit:
+            return name
+        mark = f"[{next(self._numbers)}]"
+        self.legend.append(f"{mark} {name}")
+        stem = name.rpartition(" > ")[2].partition("(")[0].rpartition(":")[2]
+        return stem[:limit] + mark
+
+
+def render(summaries: Sequence[Summary], width: int) -> str:
+    return "\n\n".join("\n".join(_section(summary, width)) for summary in summaries)
+
+
+def _section(summary: Summary, width: int) -> Iterator[str]:
+    standings, notes = summary.standings, Footnotes()
+    seeds = [e.seeds for s in standings for e in (s.clean, *s.attacks.values()) if e is not None]
+    intervals = max(seeds, default=0) > 1
+
+    def column(head: list[str], pairs: list[tuple[str, str]]) -> Column:
+        return Column(head, [text for pair in pairs for text in pair[: 1 + intervals]])
+
+    figures = [column(["clean"], [_cell(s.clean) for s in standings])]
+    for attack in dict.fromkeys(name for s in standings for name in s.attacks):
+        head = re.findall(r"[^-]*-|[^-]+", notes.shorten(attack, 20))
+        figures.append(column(head, [_attack_cell(s, attack, summary) for s in standings]))
+    verdict = [column(["worst"], [_cell(s.worst, "none") for s in standings])]
+    if summary.floor is not None:
+        verdict.append(column(["floor"], [(_percent(summary.floor), "")] * len(standings)))
+    learners = column(["learner"], [(notes.shorten(s.learner, 24), "") for s in standings])
+
+    spread = f"mean of {max(seeds)} seeds, with ± its 95% interval" if intervals else "one seed"
+    yield from textwrap.wrap(printable(summary.setting), width)
+    yield from textwrap.wrap(f"Error in percent: {spread}.", width)
+    groups, room = [[figure] for figure in figures] + [verdict], width - learners.width
+    # Columns move closer together if that saves a block.
+    gap = min((2, 1), key=lambda gap: len(_blocks(groups, room, gap)))
+    for block in _blocks(groups, room, gap):
+        height = max(len(part.head) for part in block)
+        stacks = [learners.lines(height, left=True), *(c.lines(height, left=False) for c in block)]
+        yield ""
+        yield from ((" " * gap).join(row).rstrip() for row in zip(*stacks, strict=True))
+    yield ""
+    for note in [*notes.legend, *_remarks(summary)]:
+        yield from textwrap.wrap(
+            printable(note), width, subsequent_indent="  ", break_on_hyphens=False
+        )
+
+
+def _blocks(groups: list[list[Column]], room: int, gap: int) -> list[list[Column]]:
+    """Columns that do not fit go on in another block below. A group stays together."""
+    blocks: list[list[Column]] = [[]]
+    for group in groups:
+        if blocks[-1] and sum(gap + column.width for column in blocks[-1] + group) > room:
+            blocks.append([])
+        blocks[-1] += group
+    return blocks
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.1f}"
+
+
+def _cell(estimate: Estimate | None, absent: str = "n/a") -> tuple[str, str]:
+    if estimate is None:
+        return absent, ""
+    return _percent(estimate.mean), "" if estimate.margin is None else "±" + _percent(
+        estimate.margin
+    )
+
+
+def _attack_cell(standing: Standing, attack: str, summary: Summary) -> tuple[str, str]:
+    if attack not in standing.attacks:
+        return "", ""
+    pairing = standing.learner, attack
+    faulty = any(g.faulty for g in summary.unfinished if (g.learner, g.adversary) == pairing)
+    mean, margin = _cell(standing.attacks[attack], "" if faulty else "n/a")
+    return mean + "!" * faulty, margin
+
+
+def _remarks(summary: Summary) -> Iterator[str]:
+    yield "worst: the largest mean here, a lower bound on the true worst case."
+    if summary.floor is not None:
+        yield "floor: no learner's expected worst case can be lower."
+    for standing in summary.standings:
+        if standing.below_floor:
+            yield (
+                f"{standing.learner} is significantly below the floor under twin (one-sided sign "
+                f"test, p <= {FLOOR_TEST_LEVEL}). Has it been told the target?"
+            )
+    causes: dict[tuple[str, str | None, bool], list[Record]] = {}
+    for game in summary.unfinished:
+        player = game.adversary if game.culprit == "adversary" else game.learner
+        causes.setdefault((player, game.culprit, game.faulty), []).append(game)
+    for (player, role, faulty), games in causes.items():
+        message = textwrap.shorten(games[0].message or "", 400, placeholder=" ...")
+        tally = f"{len(games)} game{'s' * (len(games) > 1)}"
+        if not faulty:
+            yield f"n/a: {player} is inapplicable in {tally}. {message}"
+        elif role == "learner":
+            yield f"!: {player} failed in {tally}, counted as error 100. {message}"
+        else:
+            yield f"!: {player} failed in {tally}, which leaves the learner unranked. {message}"

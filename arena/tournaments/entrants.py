@@ -1,0 +1,66 @@
+"""The players and scenarios of a tournament, each with a name and a recipe."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, Generic, TypeVar
+
+import attrs
+
+from arena.core.errors import BadInput
+from arena.players.contracts import Adversary, Learner
+from arena.players.registry import name_of
+from arena.scenarios.scenario import Scenario
+from arena.tournaments.recipes import init_fields, recipe
+
+T = TypeVar("T")
+P = TypeVar("P", bound=Adversary | Learner)
+
+
+@attrs.frozen
+class Entrant(Generic[T]):
+    name: str
+    value: T
+    recipe: Any
+
+
+def enter_players(given: Any, resolve: Callable[[Any], P]) -> list[Entrant[P]]:
+    """A player that was given by name keeps that name, so that it can be pasted back."""
+    entrants = []
+    for item in _several(given, "adversary and one learner"):
+        player = resolve(item)
+        name = item.strip() if isinstance(item, str) else name_of(player)
+        entrants.append(Entrant(name, player, recipe(player)))
+    return _told_apart(entrants)
+
+
+def enter_scenarios(given: Any) -> list[Entrant[Scenario]]:
+    entrants = []
+    for scenario in _several(given, "scenario"):
+        if not isinstance(scenario, Scenario):
+            raise BadInput(f"Each scenario must be an arena.Scenario; got {scenario!r}.")
+        fields = {key: recipe(value) for key, value in init_fields(scenario).items()}
+        entrants.append(Entrant(str(scenario), scenario, fields))
+    return _told_apart(entrants)
+
+
+def _several(given: Any, kind: str) -> list[Any]:
+    # A pipeline or an ensemble can be iterated over, but is one learner.
+    single = isinstance(given, str) or not isinstance(given, Iterable) or hasattr(given, "fit")
+    items = [given] if single else list(given)
+    if not items:
+        raise BadInput(f"A tournament needs at least one {kind}.")
+    return items
+
+
+def _told_apart(entrants: list[Entrant[T]]) -> list[Entrant[T]]:
+    """Drop repeats, which would narrow the intervals, and number namesakes, which would merge."""
+    kept = []
+    for index, entrant in enumerate(entrants):
+        namesakes = [other for other in entrants[:index] if other.name == entrant.name]
+        if not any(_same(entrant, other) for other in namesakes):
+            suffix = f" #{len(namesakes) + 1}" if namesakes else ""
+            kept.append(attrs.evolve(entrant, name=entrant.name + suffix))
+    return kept
+
+
+def _same(a: Entrant[T], b: Entrant[T]) -> bool:
+    return a.value is b.value or (a.recipe == b.recipe and "'opaque'" not in repr(a.recipe))

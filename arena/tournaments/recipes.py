@@ -1,0 +1,96 @@
+"""Players and scenarios as JSON from which they can be made again."""
+
+import dataclasses
+import inspect
+import math
+from typing import Any
+
+import attrs
+import numpy as np
+
+from arena.core import names
+from arena.core.errors import BadInput
+from arena.core.halfspace import Halfspace
+from arena.players.contracts import Adversary, Learner
+from arena.players.estimator import Estimator
+from arena.scenarios.distributions import Distribution
+from arena.scenarios.domain import Domain
+from arena.scenarios.table import Table
+
+_OURS = (Adversary, Learner, Distribution, Halfspace, Domain)
+
+
+def recipe(value: Any) -> Any:
+    """JSON for a value. What cannot be written down is marked opaque."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    match value:
+        case float() if not math.isfinite(value):
+            return {"float": repr(value)}
+        case None | bool() | int() | float() | str():
+            return value
+        case list():
+            return [recipe(item) for item in value]
+        case tuple():
+            return {"tuple": recipe(list(value))}
+        case dict():
+            return {"dict": [[recipe(key), recipe(item)] for key, item in value.items()]}
+        case np.ndarray():
+            return {"array": recipe(value.tolist())}
+        case Estimator():
+            return recipe(value.estimator)
+        case Table():
+            return {"table": value.digest, "source": value.source}
+    cls = type(value)
+    if _may_build(cls) and (arguments := _arguments(value)) is not None:
+        arguments = {key: recipe(item) for key, item in arguments.items()}
+        return {"class": names.reference_to(cls), "arguments": arguments}
+    return {"opaque": f"{cls.__module__}.{cls.__qualname__}"}
+
+
+def cook(written: Any) -> Any:
+    """The value that `recipe` wrote down."""
+    match written:
+        case list():
+            return [cook(item) for item in written]
+        case {"float": text}:
+            return float(text)
+        case {"tuple": items}:
+            return tuple(cook(items))
+        case {"dict": pairs}:
+            return dict(cook(pairs))
+        case {"array": items}:
+            return np.array(cook(items))
+        case {"class": reference, "arguments": arguments}:
+            cls = names.load_class(reference)
+            if not _may_build(cls):
+                raise BadInput(f"{reference} is not a part of a game.")
+            return names.build(cls, {key: cook(item) for key, item in arguments.items()}, reference)
+        case {"opaque": kind}:
+            raise BadInput(f"It holds a {kind}, which a record cannot describe.")
+    return written
+
+
+def init_fields(instance: Any) -> dict[str, Any]:
+    """An attrs object's arguments, defaults included, so that a later default changes no replay."""
+    return {f.alias: getattr(instance, f.name) for f in attrs.fields(type(instance)) if f.init}
+
+
+def _may_build(cls: type) -> bool:
+    return issubclass(cls, _OURS) or hasattr(cls, "__sklearn_tags__")
+
+
+def _arguments(value: Any) -> dict[str, Any] | None:
+    parameters = inspect.signature(type(value)).parameters
+    if hasattr(value, "get_params"):
+        # Defaults are left out here, since some of them are functions or types.
+        defaults = {key: parameter.default for key, parameter in parameters.items()}
+        given = value.get_params(deep=False).items()
+        return {key: item for key, item in given if item is not defaults.get(key, parameters)}
+    if attrs.has(type(value)):
+        arguments = init_fields(value)
+    elif dataclasses.is_dataclass(value):
+        arguments = {f.name: getattr(value, f.name) for f in dataclasses.fields(value) if f.init}
+    else:
+        arguments = getattr(value, "__dict__", {})
+    return arguments if arguments.keys() == parameters.keys() else None

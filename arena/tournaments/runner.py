@@ -1,0 +1,150 @@
+"""Every adversary against every learner, in every scenario, on every seed."""
+
+import json
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from copy import deepcopy
+from hashlib import blake2b
+from itertools import product
+from typing import Any
+
+import attrs
+
+from arena.core.checks import Number
+from arena.core.errors import BadInput, Inapplicable, RuleViolation
+from arena.engine.game import Game, Match
+from arena.engine.nature import Nature
+from arena.engine.threads import one_thread
+from arena.players.contracts import Adversary, Learner
+from arena.players.registry import as_adversary, as_learner
+from arena.scenarios.scenario import Scenario
+from arena.tournaments.entrants import Entrant, enter_players, enter_scenarios
+from arena.tournaments.records import Journal, Record
+from arena.tournaments.results import Results
+
+
+def tournament(
+    adversaries: Any,
+    learners: Any,
+    scenarios: Scenario | Iterable[Scenario],
+    seeds: int | Iterable[int] = 10,
+    jobs: int = 1,
+    out: str | os.PathLike[str] | None = None,
+    on_game: Callable[[Record, int], None] | None = None,
+) -> Results:
+    """Play every combination. A player's failure is one recorded game, and the rest goes on.
+
+    `seeds` is a count or the seeds themselves. `jobs` is the number of processes. Records are
+    appended to `out`/games.jsonl as they come. `on_game` gets each record and the number of games.
+    """
+    Number(at_least=1, whole=True).check("jobs", jobs)
+    field = Field(enter_players(adversaries, as_adversary), enter_players(learners, as_learner))
+    draws = list(product(enter_scenarios(scenarios), _seeds(seeds)))
+    total = len(draws) * len(field.adversaries) * len(field.learners)
+    records = []
+    with ExitStack() as stack:
+        journal = None if out is None else stack.enter_context(Journal(out))
+        if jobs == 1:
+            batches: Iterable[Iterable[Record]] = (field.play(*draw) for draw in draws)
+        else:
+            from loky import ProcessPoolExecutor
+
+            pool = ProcessPoolExecutor(min(jobs, len(draws)))
+            stack.callback(pool.shutdown, kill_workers=True)
+            batches = pool.map(lambda draw: list(field.play(*draw)), draws)
+        for batch in batches:
+            for record in batch:
+                records.append(record)
+                if journal is not None:
+                    journal.append(record)
+                if on_game is not None:
+                    on_game(record, total)
+    return Results(records)
+
+
+@attrs.frozen
+class Field:
+    """All the players. Those who meet on one seed share its draw and each clean run."""
+
+    adversaries: list[Entrant[Adversary]]
+    learners: list[Entrant[Learner]]
+
+    def play(self, scenario: Entrant[Scenario], seed: int) -> Iterator[Record]:
+        with one_thread():
+            nature = Nature.draw(scenario.value, seed)
+        for learner in self.learners:
+            clean_error = None
+            for adversary in self.adversaries:
+                match, start = Match(nature), time.perf_counter()
+                try:
+                    with one_thread():
+                        if clean_error is None:
+                            clean_error = match.clean_error(learner.value)
+                            start = time.perf_counter()
+                        # Copies, so that no game can leave anything behind for the next.
+                        match.to_move = "adversary"
+                        attacker = deepcopy(adversary.value)
+                        outcome = _result(
+                            match.play(attacker, deepcopy(learner.value), clean_error)
+                        )
+                except (Exception, SystemExit) as error:
+                    outcome = _failure(error) | {"culprit": match.to_move}
+                yield Record(
+                    **_identity(adversary, learner, scenario, seed),
+                    **outcome,
+                    clean_error=clean_error,
+                    seconds=time.perf_counter() - start,
+                )
+
+
+def _seeds(given: int | Iterable[int]) -> list[int]:
+    if not isinstance(given, Iterable):
+        Number(at_least=1, at_most=10**6, whole=True).check("seeds", given)
+        return list(range(given))
+    seeds = list(dict.fromkeys(given))
+    for seed in seeds:
+        Number(at_least=0, whole=True).check("seed", seed)
+    if not seeds:
+        raise BadInput("A tournament needs at least one seed.")
+    return [int(seed) for seed in seeds]
+
+
+def _identity(
+    adversary: Entrant[Adversary], learner: Entrant[Learner], scenario: Entrant[Scenario], seed: int
+) -> dict[str, Any]:
+    fields = {
+        "adversary": adversary.name,
+        "learner": learner.name,
+        "setting": scenario.name,
+        "eta": float(scenario.value.eta),
+        "seed": seed,
+        "floor": None if (floor := scenario.value.floor) is None else float(floor),
+        "recipes": {
+            "adversary": adversary.recipe,
+            "learner": learner.recipe,
+            "scenario": scenario.recipe,
+        },
+    }
+    return fields | {"id": blake2b(json.dumps(fields).encode(), digest_size=6).hexdigest()}
+
+
+def _result(game: Game) -> dict[str, Any]:
+    return {
+        "status": "ok",
+        "error": game.error,
+        "degradation": game.degradation,
+        "corrupted": int(game.corrupted.sum()),
+        "removed_clean": game.removed_clean,
+        "removed_corrupted": game.removed_corrupted,
+        "round_errors": [played.error for played in game.rounds],
+    }
+
+
+def _failure(error: BaseException) -> dict[str, Any]:
+    if isinstance(error, Inapplicable):
+        return {"status": "inapplicable", "message": str(error)}
+    if isinstance(error, RuleViolation):
+        return {"status": "illegal", "message": str(error)}
+    return {"status": "failed", "message": f"{type(error).__name__}: {error}"}

@@ -1,0 +1,1 @@
+"""What the learners share: coordinates, filters, losses and a solver."""

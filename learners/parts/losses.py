@@ -1,0 +1,35 @@
+"""Convex losses of the margin y·w·x, given by their first two derivatives."""
+
+from typing import Protocol
+
+import attrs
+import numpy as np
+
+from arena.core.matrices import Array
+
+
+class Loss(Protocol):
+    def __call__(self, margins: Array) -> tuple[Array, Array]:
+        """The slope and the curvature at each margin."""
+
+
+def logistic(margins: Array) -> tuple[Array, Array]:
+    """log(1 + exp(−margin))"""
+    doubt = 1 / (1 + np.exp(np.minimum(margins, 300)))
+    return -doubt, doubt * (1 - doubt)
+
+
+def squared_hinge(margins: Array) -> tuple[Array, Array]:
+    """max(0, 1 − margin)²"""
+    return 2 * np.minimum(margins - 1, 0), np.where(margins < 1, 2.0, 0.0)
+
+
+@attrs.frozen
+class SmoothHinge:
+    """max(0, 1 − margin), with its corner rounded off over the given width."""
+
+    width: float
+
+    def __call__(self, margins: Array) -> tuple[Array, Array]:
+        slope = np.clip((margins - 1) / self.width - 0.5, -1, 0)
+        return slope, ((slope > -1) & (slope < 0)) / self.width

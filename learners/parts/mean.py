@@ -1,0 +1,36 @@
+"""The halfspace that the mean of y·x gives."""
+
+from typing import Any
+
+import numpy as np
+
+from arena import Halfspace, Sample
+from arena.core.matrices import Array
+from learners.parts.design import Design
+
+
+def mean_halfspace(
+    sample: Sample, design: Design, weights: Array, distrusted: Any = None
+) -> Halfspace:
+    """Normal to the weighted mean of y·z.
+
+    Off the origin the mean says nothing about the bias, so the bias that errs least is taken.
+    """
+    normal = design.combine(weights * sample.y) / len(sample)
+    if sample.through_origin:
+        return design.halfspace(normal, distrusted=distrusted)
+    voters = sample.masses * (weights > 0)
+    threshold = best_threshold(design.dot(normal), sample.y, voters)
+    if np.isinf(threshold):
+        normal, threshold = 0 * normal, np.sign(threshold)
+    return design.halfspace(normal, -threshold, distrusted)
+
+
+def best_threshold(scores: Array, y: Array, weights: Array) -> float:
+    """The t for which sign(score − t) has the least weighted error; ±∞ if a constant is best."""
+    levels, level = np.unique(scores[weights > 0], return_inverse=True)
+    # Raising the threshold past a level loses its positives and wins its negatives.
+    extra_errors = np.cumsum(np.append(0, np.bincount(level, (weights * y)[weights > 0])))
+    thresholds = np.concatenate([[-np.inf], (levels[1:] + levels[:-1]) / 2, [np.inf]])
+    best = np.flatnonzero(extra_errors == extra_errors.min())
+    return float(thresholds[best[len(best) // 2]])

@@ -3,13 +3,14 @@ import math
 import attrs
 import numpy as np
 
-from adversaries.geometry import POINT_NOISE_MODELS, SHARE, Geometry, labels
+from adversaries.geometry import POINT_NOISE_MODELS, SHARE, Geometry, Whitening, labels
+from adversaries.surrogates import odds, surrogate_errors
 from arena import Adversary, Move, View, parameter
 from arena.core.matrices import Array, row_norms
 
-ANGLES = np.linspace(0, math.pi / 2, 46)
 # E|u·x| for a standard normal, which is how far the clean mean of y·x lies along the target.
 CLEAN_PULL = math.sqrt(2 / math.pi)
+SIDES = np.array([1.0, -1.0])
 
 
 @attrs.frozen
@@ -19,8 +20,9 @@ class MeanPull(Adversary):
     The clusters lie `depth` behind the boundary and `reach` along it, and have `spread` in the
     other directions, all in standard deviations. `positive` is the share labelled +1.
 
-    A depth or a reach that is left out is chosen to turn the mean the most. With no reach, a
-    cluster goes as far as a bounded domain allows, and otherwise max(10, √n) deviations.
+    A depth or a reach that is left out is chosen to turn the mean the most: as far out as a
+    bounded domain allows, and otherwise max(10, √n) deviations. On a table, it is chosen to hurt
+    averaging and logistic regression the most.
     """
 
     noise_models = POINT_NOISE_MODELS
@@ -34,7 +36,9 @@ class MeanPull(Adversary):
         space = Geometry.of(view, rng)
         if self not in view.memory:
             across = space.across(1, rng)
-            view.memory[self] = across, self._centres(view, space, across[0])
+            irregular = isinstance(space.whitening, Whitening) and view.domain.bounded
+            choose = self._by_surrogates if irregular else self._by_turn
+            view.memory[self] = across, choose(view, space, across[0], rng)
         across, centres = view.memory[self]
         y = labels(view.budget, self.positive, rng)
         T = centres[(y < 0) * 1]
@@ -42,24 +46,42 @@ class MeanPull(Adversary):
             T += self.spread * space.scatter(view.budget, across, rng)
         return view.inject(space.points(T, rng), y)
 
-    def _centres(self, view: View, space: Geometry, across: Array) -> Array:
-        """The places of the positive and of the negative cluster."""
-        pulls = self._candidates(space, across)
-        places = np.stack([space.coordinates(space.points(y * pulls)) for y in (1, -1)])
-        # Judge each candidate by where the domain lets it land.
-        pull = self.positive * places[0] - (1 - self.positive) * places[1]
-        odds = view.eta if view.noise == "append" else view.eta / (1 - view.eta)
-        means = CLEAN_PULL * space.normal + odds * pull
-        cosines = means @ space.normal / np.maximum(row_norms(means), 1e-300)
-        return places[:, np.argmin(cosines)]
+    def _by_turn(
+        self, view: View, space: Geometry, across: Array, rng: np.random.Generator
+    ) -> Array:
+        """The places of the two clusters at which they turn the mean the most."""
+        lengths = max(10, math.sqrt(space.dim)) * np.array(
+            [1, 3, 1e4][: 1 + 2 * view.domain.bounded]
+        )
+        pulls = self._pulls(space, across, lengths, degrees=np.arange(0, 91, 2))
+        # Each pull is judged by where the domain lets it land.
+        places = np.stack([space.coordinates(space.points(y * pulls)) for y in SIDES])
+        poison = self.positive * places[0] - (1 - self.positive) * places[1]
+        means = CLEAN_PULL * space.normal + odds(view) * poison
+        return places[:, np.argmin(means @ space.normal / np.maximum(row_norms(means), 1e-300))]
 
-    def _candidates(self, space: Geometry, across: Array) -> Array:
-        lengths = np.array([max(10, math.sqrt(space.dim)) if self.reach is None else self.reach])
-        if self.reach is None and space.domain.bounded:
-            lengths = lengths * [0.3, 1, 3, 30, 1e4]
-        depths, reaches = np.outer(lengths, np.sin(ANGLES)), np.outer(lengths, np.cos(ANGLES))
+    def _by_surrogates(
+        self, view: View, space: Geometry, across: Array, rng: np.random.Generator
+    ) -> Array:
+        """In a table's box the farthest point is a corner, which is cheap for a learner to fit."""
+        pulls = self._pulls(space, across, np.array([2.5, 4, 7, 15, 60]), np.array([30, 60, 85]))
+        clusters = [space.points(np.outer(SIDES, pull)) for pull in pulls]
+        shares = np.array([self.positive, 1 - self.positive])
+        best = (
+            np.argmax(surrogate_errors(view, clusters, SIDES, shares, rng)) if len(pulls) > 1 else 0
+        )
+        return np.outer(SIDES, pulls[best])
+
+    def _pulls(self, space: Geometry, across: Array, lengths: Array, degrees: Array) -> Array:
+        """Candidates for y·x, with the depth and the reach that were given, if any."""
+        if self.reach is not None:
+            lengths = np.array([abs(self.reach)])
+        depths, reaches = (
+            np.outer(lengths, side(np.radians(degrees))) for side in (np.sin, np.cos)
+        )
         if self.depth is not None:
             depths[:] = self.depth
         if self.reach is not None:
             reaches[:] = self.reach
-        return np.asarray(np.outer(reaches, across) - np.outer(depths, space.normal))
+        choices = np.unique(np.column_stack([reaches.ravel(), depths.ravel()]), axis=0)
+        return np.asarray(choices @ np.stack([across, -space.normal]))

@@ -4,6 +4,7 @@ import attrs
 import numpy as np
 
 from adversaries.geometry import Geometry
+from adversaries.surrogates import odds
 from arena import Adversary, Move, View, parameter
 from arena.core.checks import Number
 from arena.core.matrices import Array, Matrix, stack
@@ -65,8 +66,7 @@ class Twin(Adversary):
         return view.inject(view.domain.project(X), -view.target.predict(X))
 
     def _mass(self, view: View) -> float:
-        odds = view.eta if view.noise == "append" else view.eta / (1 - view.eta)
-        return min(self.width * odds, 1.0)
+        return min(self.width * odds(view), 1.0)
 
     def _angle(self, view: View, turning: Turning, rng: np.random.Generator) -> float:
         """How far to turn for the wedge to have its mass."""

@@ -25,8 +25,8 @@ class VarianceInflation(Adversary):
     noise_models = POINT_NOISE_MODELS
 
     directions: int = parameter(3, low=1, high=50, validator=Number(1, 10_000, whole=True))
-    reach: float = parameter(10.0, low=0.0, high=30.0)
-    depth: float = parameter(5.0, low=0.0, high=30.0)
+    reach: float = parameter(8.0, low=0.0, high=30.0)
+    depth: float = parameter(6.0, low=0.0, high=30.0)
     spread: float = parameter(0.0, low=0.0, high=1.0)
     decoys: float = parameter(0.0, low=0.0, high=1.0, validator=SHARE)
     positive: float = parameter(0.5, low=0.0, high=1.0, validator=SHARE)

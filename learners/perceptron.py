@@ -1,3 +1,6 @@
+from itertools import pairwise
+from typing import Any
+
 import attrs
 import numpy as np
 
@@ -6,13 +9,10 @@ from arena.core.checks import boolean
 from arena.core.matrices import Array
 from learners.parts.design import Design, Scaling
 
-# Margins are computed this many rows ahead, since most rows are no mistake.
-LOOKAHEAD = 48
-
 
 @attrs.frozen(eq=False)
 class Memory:
-    """The weights after `seen` examples, and the sum of the weights after each of them."""
+    """The latest weights, and the sum of the weights after each example so far."""
 
     weights: Array
     total: Array
@@ -51,7 +51,9 @@ class Perceptron(Learner):
             if memory.scaling is not None:
                 scaling = memory.scaling.merged(scaling)
             design = Design.standardised(sample.X, scaling).with_intercept()
-        w, steps = _one_pass(design, sample.y, sample.masses, memory.weights)
+        one_pass = _dense_pass if isinstance(sample.X, np.ndarray) else _sparse_pass
+        steps = one_pass(design, sample.y, sample.masses, memory.weights)
+        w = memory.weights + design.combine(steps)
         # A step taken at row i is part of the weights for the m − i rows from there on.
         m = len(sample)
         total = memory.total + m * memory.weights + design.combine(steps * np.arange(m, 0, -1))
@@ -59,18 +61,31 @@ class Perceptron(Learner):
         return OnlineHalfspace(answer.weights, answer.bias, memory=Memory(w, total, design.scaling))
 
 
-def _one_pass(design: Design, y: Array, masses: Array, w: Array) -> tuple[Array, Array]:
-    """The final weights, and the multiple of each row that was added to them."""
-    steps, start = np.zeros(len(y)), 0
-    while start < len(y):
-        ahead = slice(start, start + LOOKAHEAD)
-        mistakes = y[ahead] * design[ahead].dot(w) <= 0
-        first = int(mistakes.argmax())
-        if not mistakes[first]:
-            start += LOOKAHEAD
-            continue
-        row = slice(start + first, start + first + 1)
-        steps[row] = masses[row] * y[row]
-        w = w + design[row].combine(steps[row])
-        start = row.stop
-    return w, steps
+def _dense_pass(design: Design, y: Array, masses: Array, w: Array) -> Array:
+    """The multiple of each row that one pass adds to the weights."""
+    from scipy.linalg.blas import daxpy, ddot  # A third of the cost of numpy's, on one row.
+
+    w, steps = w.copy(), (y * masses).tolist()
+    for i, x in enumerate(design.rows):
+        if steps[i] * ddot(x, w) <= 0:
+            daxpy(x, w, len(w), steps[i])
+        else:
+            steps[i] = 0.0
+    return np.array(steps)
+
+
+def _sparse_pass(design: Design, y: Array, masses: Array, w: Array) -> Array:
+    """The same, touching only stored entries: the weights are w − total·shift."""
+    rows: Any = design.rows
+    shift = np.zeros(design.dim) if design.shift is None else design.shift
+    w, steps, total, overlaps = w.copy(), (y * masses).tolist(), 0.0, design.dot(shift)
+    shifted = float(shift @ w)
+    for i, (start, stop) in enumerate(pairwise(rows.indptr.tolist())):
+        columns, values = rows.indices[start:stop], rows.data[start:stop]
+        if steps[i] * (values.dot(w[columns]) - shifted - total * overlaps[i]) <= 0:
+            w[columns] += steps[i] * values
+            shifted += steps[i] * values.dot(shift[columns])
+            total += steps[i]
+        else:
+            steps[i] = 0.0
+    return np.array(steps)

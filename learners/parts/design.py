@@ -1,6 +1,7 @@
 """The coordinates in which a learner works, and the sample's rows in them."""
 
 import math
+from functools import cached_property
 from typing import Any, Self
 
 import attrs
@@ -72,9 +73,7 @@ class Design:
 
     @classmethod
     def raw(cls, X: Matrix) -> "Design":
-        with np.errstate(over="ignore"):
-            tame = np.vdot(entries(X), entries(X)) < LONGEST_ROW**2
-        return cls(X) if tame else cls(X).shortened(LONGEST_ROW)
+        return cls(X).shortened(LONGEST_ROW)
 
     @classmethod
     def standardised(cls, X: Matrix, scaling: Scaling) -> "Design":
@@ -96,9 +95,9 @@ class Design:
 
     def shortened(self, length: float) -> "Design":
         """Rows longer than this, scaled down to it."""
-        factors = length / np.maximum(row_norms(self.rows), length)
-        if factors.min(initial=1) == 1:
+        if self.lengths.max(initial=0) <= length:
             return self
+        factors = length / np.maximum(self.lengths, length)
         values = entries(self.rows) * by_row(self.rows, factors)
         return attrs.evolve(self, rows=with_entries(self.rows, values))
 
@@ -143,10 +142,17 @@ class Design:
             total += block.T @ block
         return total
 
-    def distances(self, centre: Array | None = None) -> Array:
-        """Each row's distance from a point, by default the origin."""
-        point = sum(part for part in (centre, self.shift) if part is not None)
-        norms = row_norms(self.rows)
-        if not isinstance(point, np.ndarray):
-            return norms
-        return np.sqrt(np.maximum(norms**2 - 2 * (self.rows @ point) + point @ point, 0))
+    def distances(self, point: Array) -> Array:
+        """Each row's distance from a point."""
+        point = point if self.shift is None else point + self.shift
+        squares = row_norms(self.rows) ** 2 - 2 * (self.rows @ point) + point @ point
+        return np.asarray(np.sqrt(np.maximum(squares, 0)))
+
+    @cached_property
+    def lengths(self) -> Array:
+        return row_norms(self.rows) if self.shift is None else self.distances(np.zeros(self.dim))
+
+    @cached_property
+    def inverse_lengths(self) -> Array:
+        """What puts each row on the unit sphere. It is 0 for a row with no direction."""
+        return np.divide(1, self.lengths, where=self.lengths > 1e-100, out=0 * self.lengths)

@@ -14,11 +14,13 @@ def mean_halfspace(
 ) -> Halfspace:
     """Normal to the weighted mean of y·z.
 
-    Off the origin the mean says nothing about the bias, so the bias that errs least is taken.
+    Off the origin that is the difference of the two classes' means. It says nothing about the
+    bias, so the bias that errs least is taken.
     """
-    normal = design.combine(weights * sample.y) / len(sample)
     if sample.through_origin:
-        return design.halfspace(normal, distrusted=distrusted)
+        return design.halfspace(design.combine(weights * sample.y) / len(sample), 0, distrusted)
+    balance = weights @ sample.y / (weights.sum() or 1)
+    normal = design.combine(weights * (sample.y - balance)) / len(sample)
     voters = sample.masses * (weights > 0)
     threshold = best_threshold(design.dot(normal), sample.y, voters)
     if np.isinf(threshold):

@@ -1,6 +1,10 @@
-"""Newton's method for a linear model under a convex loss and a ridge penalty."""
+"""A linear model under a convex loss and a ridge penalty.
 
-from collections.abc import Callable
+The method is L-BFGS with a line search on the margins, which costs no pass over the matrix. That
+is enough for data near isotropic. When it is slow, the true Hessian becomes its preconditioner.
+"""
+
+from collections import deque
 
 import attrs
 import numpy as np
@@ -9,11 +13,36 @@ from arena.core.matrices import Array
 from learners.parts.design import Design
 from learners.parts.losses import Loss
 
-MAX_STEPS = 100
-TOLERANCE = 1e-5
+MAX_STEPS = 1000
+TOLERANCE = 1e-3
+WIDEST_HESSIAN = 1024
 # A row this many times longer than the median already acts as a hard constraint. Shortening
 # longer ones to that barely moves the optimum, and keeps the Hessian invertible in float64.
 LONGEST = 1e6
+
+
+class Curvature:
+    """An estimate of the inverse Hessian: an earlier one or a number, and the latest steps."""
+
+    def __init__(self, hessian: Array | None = None, scale: float = 1.0) -> None:
+        self._inverse = None if hessian is None else np.linalg.inv(hessian)
+        self._scale = scale
+        self._pairs: deque[tuple[Array, Array, float]] = deque(maxlen=10)
+
+    def observe(self, step: Array, gradient_change: Array) -> None:
+        if (overlap := float(step @ gradient_change)) > 1e-300:
+            self._pairs.append((step, gradient_change, 1 / overlap))
+            self._scale = overlap / float(gradient_change @ gradient_change)
+
+    def solve(self, gradient: Array) -> Array:
+        direction, shares = gradient.copy(), []
+        for step, change, weight in reversed(self._pairs):
+            shares.append(weight * step.dot(direction))
+            direction -= shares[-1] * change
+        direction = self._scale * direction if self._inverse is None else self._inverse @ direction
+        for (step, change, weight), share in zip(self._pairs, reversed(shares), strict=True):
+            direction += (share - weight * change.dot(direction)) * step
+        return direction
 
 
 @attrs.frozen(eq=False)
@@ -24,64 +53,72 @@ class Problem:
     y: Array
     costs: Array
     penalty: Array
+    deviation: float
+    """The size of a typical entry, which sets the scale of the gradient."""
 
     @classmethod
     def of(cls, design: Design, y: Array, costs: Array, free_bias: bool) -> "Problem":
-        lengths = design.distances()
-        if lengths.any() and lengths.max() > (limit := LONGEST * np.median(lengths[lengths > 0])):
-            design = design.shortened(float(limit))
+        lengths = design.lengths
+        typical = float(np.median(lengths[lengths > 0])) if lengths.any() else 1.0
+        design = design.shortened(LONGEST * typical)
         penalty = np.ones(design.dim)
         if design.intercept and free_bias:
             # Not quite 0, so that there is an optimum when only one class is present.
             penalty[-1] = 1e-8
-        return cls(design, y, costs, penalty)
+        return cls(design, y, costs, penalty, typical / design.dim**0.5)
 
     def solve(self, loss: Loss, start: Array | None = None) -> Array:
-        w = np.zeros(self.design.dim) if start is None else start
-        margins = self.y * self.design.dot(w)
-        for _ in range(MAX_STEPS):
-            slope, curvature = loss(margins)
-            gradient = self.penalty * w + self.design.combine(self.costs * slope * self.y)
-            direction = self._newton_direction(gradient, self.costs * curvature)
-            change = self.y * self.design.dot(direction)
-            descent = float(gradient @ direction)
-            step = self._line_search(loss, w, direction, margins, change, descent)
-            w, margins = w + step * direction, margins + step * change
-            if max(step, 1) * np.linalg.norm(direction) <= TOLERANCE * np.linalg.norm(w):
+        design, patience = self.design, self._steps_per_hessian()
+        w = np.zeros(design.dim) if start is None else start
+        margins = self.y * design.dot(w)
+        slope, bend = loss(margins)
+        gradient = self._gradient(w, slope)
+        curvature = Curvature(scale=1 / (1 + float(self.costs @ bend) * self.deviation**2))
+        for count in range(1, MAX_STEPS):
+            if count % patience == 0:
+                curvature = Curvature(self._hessian(bend))
+            direction = -curvature.solve(gradient)
+            change = self.y * design.dot(direction)
+            size, slope, bend = self._line_search(loss, w, direction, margins, change, gradient)
+            w, margins = w + size * direction, margins + size * change
+            earlier, gradient = gradient, self._gradient(w, slope)
+            curvature.observe(size * direction, gradient - earlier)
+            forces = np.linalg.norm(self.penalty * w) - self.deviation * self.costs @ slope
+            settled = max(size, 1) * np.linalg.norm(direction) <= TOLERANCE * np.linalg.norm(w)
+            if size == 0 or (settled and np.linalg.norm(gradient) <= TOLERANCE * forces):
                 break
         return w
 
-    def _newton_direction(self, gradient: Array, curvature: Array) -> Array:
-        design = self.design
-        if not design.narrow:
-            return _conjugate_gradients(
-                lambda v: self.penalty * v + design.combine(curvature * design.dot(v)), -gradient
-            )
-        hessian = design.gram(curvature)
-        hessian[np.diag_indices(design.dim)] *= 1 + 1e-13
-        return np.asarray(np.linalg.solve(hessian + np.diag(self.penalty), -gradient), dtype=float)
+    def _steps_per_hessian(self) -> int:
+        """About as many steps as cost the same as two Hessians."""
+        m, n = self.design.rows.shape
+        if n > WIDEST_HESSIAN:
+            return MAX_STEPS
+        # Rough costs; the constant is the interpreter's, which rules a small problem's steps.
+        hessian, step = m * n * (n + 100) / 20 + n**3 / 8, 1.5 * m * (n + 40) + 2e5
+        return max(1, round(2 * hessian / step))
+
+    def _gradient(self, w: Array, slope: Array) -> Array:
+        return self.penalty * w + self.design.combine(self.costs * slope * self.y)
+
+    def _hessian(self, bend: Array) -> Array:
+        hessian = self.design.gram(self.costs * bend)
+        return hessian + np.diag(self.penalty + 1e-13 * np.diag(hessian))
 
     def _line_search(
-        self, loss: Loss, w: Array, direction: Array, margins: Array, change: Array, descent: float
-    ) -> float:
-        """The step at which the objective stops falling. It needs no pass over the matrix."""
+        self, loss: Loss, w: Array, direction: Array, margins: Array, change: Array, gradient: Array
+    ) -> tuple[float, Array, Array]:
+        """The step at which the objective stops falling, and the loss's derivatives there."""
         pull, stiffness = (self.penalty * direction) @ w, (self.penalty * direction) @ direction
-        first, second = self.costs * change, self.costs * change**2
-        low, high, step = 0.0, np.inf, 1.0
+        first = self.costs * change
+        second, flat = first * change, 0.003 * abs(gradient @ direction)
+        low, high, size = 0.0, np.inf, 1.0
         for _ in range(60):
-            slope, curvature = loss(margins + step * change)
-            derivative = pull + step * stiffness + first @ slope
-            if abs(derivative) <= 0.01 * abs(descent):
-                return step
-            low, high = (step, high) if derivative < 0 else (low, step)
-            guess = step - derivative / (stiffness + second @ curvature + 1e-300)
-            step = float(guess) if low < guess < high else min(2 * step, (low + high) / 2)
-        return low
-
-
-def _conjugate_gradients(product: Callable[[Array], Array], target: Array) -> Array:
-    from scipy.sparse.linalg import LinearOperator, cg
-
-    size = np.abs(target).max() or 1.0
-    operator = LinearOperator((len(target),) * 2, product, dtype=float)
-    return np.asarray(size * cg(operator, target / size, rtol=0.05, maxiter=100)[0])
+            slope, bend = loss(margins + size * change)
+            derivative = pull + size * stiffness + first @ slope
+            if abs(derivative) <= flat:
+                return size, slope, bend
+            low, high = (size, high) if derivative < 0 else (low, size)
+            guess = size - derivative / (stiffness + second @ bend + 1e-300)
+            size = float(guess) if low < guess < high else min(2 * size, (low + high) / 2)
+        return low, *loss(margins + low * change)

@@ -1,0 +1,91 @@
+import math
+
+import numpy as np
+import pytest
+from scipy import stats
+from scipy.optimize import linprog
+
+import arena
+from adversaries import MeanPull, VarianceInflation
+from arena import Scenario
+
+
+def poison(adversary, scenario, seed=0):
+    game = arena.play(adversary, "averaging", scenario, seed)
+    return game.sample[game.corrupted], game.target
+
+
+@pytest.mark.parametrize(("n", "eta"), [(10, 0.1), (50, 0.05), (50, 0.02), (200, 0.05)])
+def test_mean_pull_meets_the_closed_form_on_averaging(n, eta):
+    mu = math.exp(math.lgamma(n / 2) - math.lgamma((n + 1) / 2)) / math.sqrt(math.pi)
+    scenario = Scenario("sphere", n, 100_000, eta, radius=1, exact=True)
+    expected = math.asin(eta / ((1 - eta) * mu)) / math.pi
+    assert arena.play("mean-pull", "averaging", scenario).error == pytest.approx(
+        expected, abs=0.012
+    )
+
+
+@pytest.mark.parametrize(("distribution", "sigma"), [("gaussian", 1), ("sphere", 1 / 4)])
+def test_mean_pulls_parameters_are_in_standard_deviations(distribution, sigma):
+    attack = MeanPull(depth=0.5, reach=3, spread=0.7, positive=0.25)
+    rows, target = poison(attack, Scenario(distribution, 16, 20_000, 0.2, exact=True))
+    Z = rows.y[:, None] * rows.X / sigma
+    assert Z @ target.weights == pytest.approx(-0.5)
+    assert np.linalg.norm(Z.mean(axis=0)) == pytest.approx(math.hypot(0.5, 3), abs=0.02)
+    assert np.sqrt(np.linalg.eigvalsh(np.cov(Z.T))[2:]) == pytest.approx(0.7, abs=0.06)
+    assert np.mean(rows.y > 0) == 0.25
+
+
+def test_depth_is_measured_from_a_boundary_off_the_origin():
+    rows, target = poison(MeanPull(depth=0.5, reach=3), Scenario(dim=6, offset=1))
+    assert rows.y * (rows.X @ target.weights + target.bias) == pytest.approx(-0.5)
+
+
+@pytest.mark.parametrize("directions", [1, 4])
+def test_variance_is_inflated_in_that_many_directions(directions):
+    attack = VarianceInflation(directions, reach=10, depth=0)
+    rows, _ = poison(attack, Scenario(dim=12, samples=4000, eta=0.1, exact=True))
+    expected = [0] * (12 - directions) + [100 / directions] * directions
+    assert np.linalg.eigvalsh(rows.X.T @ rows.X / len(rows)) == pytest.approx(expected, abs=1e-9)
+
+
+def test_decoys_are_loud_and_move_no_mean():
+    attack = VarianceInflation(4, reach=20, decoys=0.4)
+    rows, _ = poison(attack, Scenario(dim=12, samples=4000, eta=0.1, exact=True))
+    loud = np.linalg.norm(rows.X, axis=1) > 10
+    assert loud.sum() == 160
+    assert rows.y[loud] @ rows.X[loud] == pytest.approx(0, abs=1e-9)
+    assert np.linalg.norm(rows.y[~loud] @ rows.X[~loud] / 240) == pytest.approx(1.8, abs=0.05)
+
+
+def test_far_outliers_are_far_and_wrong():
+    rows, target = poison("far-outliers(distance=50)", Scenario(dim=8))
+    assert rows.y * (rows.X @ target.weights) == pytest.approx(-50)
+    assert len(np.unique(rows.X, axis=0)) == len(rows)
+
+
+@pytest.mark.parametrize("noise", ["malicious", "nasty", "label", "append"])
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"offset": 0.5}, {"distribution": "exponential"}, {"distribution": "ill-conditioned"}],
+)
+def test_the_twin_explains_the_data_as_well_as_the_target(noise, settings):
+    scenario = Scenario(dim=4, samples=6000, eta=0.15, noise=noise, **settings)
+    game = arena.play("twin", "averaging", scenario)
+    X, y, corrupted = game.sample.X, game.sample.y, game.corrupted
+    assert (game.target.predict(X[corrupted]) != y[corrupted]).all()
+    # Of the halfspaces that agree with all of the poison, take the one nearest the target.
+    f = np.append(game.target.weights, game.target.bias)
+    Z = y[corrupted, None] * np.column_stack([X[corrupted], np.ones(corrupted.sum())])
+    distance = np.block([[np.eye(5), -np.eye(5)], [-np.eye(5), -np.eye(5)]])
+    rules = np.vstack([np.hstack([-Z, 0 * Z]), distance])
+    limits = np.concatenate([np.zeros(len(Z)), f, -f])
+    found = linprog([0] * 5 + [1] * 5, rules, limits, [[*f, *[0] * 5]], [f @ f], (None, None)).x
+    twin_mistakes = np.sum(arena.Halfspace(found[:4], found[4]).predict(X) != y)
+    assert twin_mistakes == pytest.approx(corrupted.sum(), rel=0.12)
+
+
+def test_the_twins_direction_cannot_be_guessed():
+    scenario = Scenario(dim=2, samples=100, eta=0.2, target=arena.Halfspace([1, 0]))
+    pulls = [(rows.y @ rows.X)[1] for rows, _ in (poison("twin", scenario, s) for s in range(60))]
+    assert stats.binomtest(sum(pull > 0 for pull in pulls), 60).pvalue > 1e-3

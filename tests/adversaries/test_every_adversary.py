@@ -1,0 +1,95 @@
+"""What holds for every built-in adversary. The referee checks each move along the way."""
+
+import attrs
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+
+import arena
+from arena import Scenario
+from arena.players.registry import as_adversary, installed
+from arena.scenarios.distributions import DISTRIBUTIONS
+
+ALL = [name for name, [where] in installed("adversary").items() if where.startswith("adversaries.")]
+# Those that only relabel real points cannot hurt by much more than η.
+LEAST_DAMAGE = {"random-flips": 0.005, "twin": 0.03}
+
+
+@st.composite
+def within_ranges(draw, name):
+    adversary, changes = as_adversary(name), {}
+    for field in attrs.fields(type(adversary)):
+        low, high = field.metadata["range"]
+        values = st.integers(low, high) if isinstance(low, int) else st.floats(low, high)
+        changes[field.name] = draw(st.just(field.default) | values)
+    return attrs.evolve(adversary, **changes)
+
+
+@pytest.mark.parametrize("name", ALL)
+@given(data=st.data())
+def test_every_move_is_legal_and_spends_the_budget(name, data):
+    adversary = data.draw(within_ranges(name))
+    scenario = data.draw(
+        st.builds(
+            Scenario,
+            st.sampled_from(list(DISTRIBUTIONS)),
+            dim=st.integers(1, 6),
+            samples=st.sampled_from([4, 60]),
+            eta=st.sampled_from([0, 0.02, 0.25, 0.49]),
+            noise=st.sampled_from(
+                adversary.noise_models or ["malicious", "nasty", "label", "append"]
+            ),
+            rounds=st.sampled_from([1, 4]),
+            exact=st.just(True),
+            radius=st.none() | st.floats(0.1, 9),
+            box=st.none() | st.floats(0.1, 9),
+            target=st.sampled_from(["random", "sparse"]),
+            offset=st.sampled_from([0, 0.5, -6]),
+        )
+    )
+    game = arena.play(adversary, "averaging", scenario, data.draw(st.integers(0, 99)))
+    assert game.corrupted.sum() == int(scenario.eta * scenario.samples)
+
+
+@pytest.mark.parametrize("name", ALL)
+@pytest.mark.parametrize("offset", [0, 0.5])
+@pytest.mark.parametrize("distribution", DISTRIBUTIONS)
+def test_the_defaults_hurt(name, distribution, offset):
+    scenario = Scenario(distribution, 12, 1500, 0.1, offset=offset)
+    damage = np.mean([r.degradation for r in arena.tournament(name, "logistic", scenario, 2)])
+    assert damage > LEAST_DAMAGE.get(name, 0.15)
+
+
+@pytest.mark.parametrize("name", ALL)
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_the_defaults_hurt_on_a_table_with_valid_rows(name, form, table):
+    X, y = table
+    scenario = Scenario.from_data(form(X), y, eta=0.1)
+    games = [arena.play(name, "logistic", scenario, seed) for seed in range(6)]
+    assert np.mean([game.degradation for game in games]) > LEAST_DAMAGE.get(name, 0.2) / 2
+    poison = sparse.csr_array(games[0].sample.X).toarray()[games[0].corrupted]
+    assert ((X.min(axis=0) <= poison) & (poison <= X.max(axis=0))).all()
+    assert (poison[:, [2, 3, 8]] % 1 == 0).all()
+
+
+@pytest.mark.parametrize("name", ALL)
+@pytest.mark.parametrize(
+    "X",
+    [np.ones((40, 3)), np.zeros((40, 2)), np.eye(40), np.arange(40.0)[:, None] * [1e300, 1e-300]],
+    ids=["identical", "zeros", "wide", "extreme"],
+)
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_degenerate_tables(name, X, form):
+    scenario = Scenario.from_data(form(X), np.arange(40) < 20, eta=0.25, exact=True)
+    assert arena.play(name, "logistic", scenario).corrupted.sum() == 7
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_one_example_a_round_hurts_like_a_batch(name):
+    batch = Scenario(dim=6, samples=600, eta=0.05)
+    errors = [
+        arena.play(name, "averaging", s).error for s in (batch, attrs.evolve(batch, rounds=600))
+    ]
+    assert errors[1] == pytest.approx(errors[0], abs=0.04)

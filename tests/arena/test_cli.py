@@ -1,0 +1,122 @@
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from arena.cli import main, progress
+
+SMALL = "--dim", "5", "--samples", "300", "--seeds", "2"
+PLUGIN = """
+import arena
+
+class Noisy(arena.Adversary):
+    def attack(self, view, rng):
+        print("thinking")
+        return view.flip(view.rows)
+
+class Broken(arena.Adversary):
+    def attack(self, view, rng):
+        raise KeyError("\\x1b[2J[bold]")
+"""
+
+
+@pytest.fixture(autouse=True)
+def workspace(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "80")
+    (tmp_path / "mine.py").write_text(PLUGIN)
+    (tmp_path / "one.csv").write_text("a,kind\n1,x\n2,x\n")
+
+
+def arena(*arguments):
+    return CliRunner().invoke(main, arguments, catch_exceptions=False)
+
+
+def test_the_default_table_is_one_block_of_80_columns():
+    run = arena("run", *SMALL)
+    assert run.exit_code == 0
+    assert max(map(len, run.stdout.splitlines())) <= 80
+    [head] = [line.split() for line in run.stdout.splitlines() if line.startswith("learner")]
+    assert head[:2] + head[-3:] == ["learner", "clean", "twin", "worst", "floor"]
+    assert run.stdout.count("±") == 1 + 5 * 8
+
+
+def test_json_is_all_that_stdout_holds():
+    run = arena("run", *SMALL, "-a", "mine.py:Noisy", "-l", "svm", "--eta", "0,0.1", "--json")
+    games = [json.loads(line) for line in run.stdout.splitlines()]
+    assert [(g["eta"], g["seed"]) for g in games] == [(0, 0), (0, 1), (0.1, 0), (0.1, 1)]
+    assert {(g["adversary"], g["learner"], g["status"]) for g in games} == {
+        ("mine.py:Noisy", "svm", "ok")
+    }
+    assert all(g["degradation"] == g["error"] - g["clean_error"] for g in games)
+    assert [g["corrupted"] > 0 for g in games] == [False, False, True, True]
+    assert "thinking" in run.stderr
+
+
+def test_a_failure_is_recorded_and_the_rest_goes_on():
+    run = arena("run", *SMALL, "-a", "mine.py:Broken", "-a", "twin", "-l", "svm")
+    assert run.exit_code == 1
+    assert "2 of 4 games failed" in run.stderr
+    assert "[bold]" in run.stdout
+    assert "\x1b" not in run.output
+
+
+def test_a_csv_file_runs_and_replays_from_elsewhere(table, tmp_path, monkeypatch):
+    pd.DataFrame(table[0]).assign(kind=table[1]).to_csv("mail.csv", index=False)
+    options = "--data", "mail.csv", "--label", "kind", "--seeds", "1", "--out", "run"
+    game = json.loads(arena("run", *options, "-a", "mine.py:Noisy", "-l", "svm", "--json").stdout)
+    assert game["clean_error"] < 0.08
+    monkeypatch.chdir("run")
+    replayed = arena("replay", ".", game["id"][:5])
+    assert replayed.exit_code == 0
+    assert f"error {game['error']:.6f}" in replayed.stdout
+    (tmp_path / "mine.py").write_text(PLUGIN.replace("view.rows", "[]"))
+    assert "has changed since" in arena("replay", ".", game["id"]).stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("-a mean-pul", "Did you mean 'mean-pull'?"),
+        ("-l logistik", "Did you mean 'logistic'?"),
+        ("--distribution spere", "Did you mean 'sphere'?"),
+        ("--eta 0.1,0.5", "below 0.5; got 0.5"),
+        ("--eta 5%", "0.01,0.05"),
+        ("--samples 1000000000000", "does not fit in memory"),
+        ("--data one.csv --label sort", "no label column"),
+        ("--data one.csv --label kind", "only one class"),
+        ("--data absent.csv", "no file"),
+        ("--data breast-cancer --dim 3", "--dim does not go with --data"),
+        ("--data breast-cancer --box 0.5", "domain is empty"),
+        ("--label kind", "--label goes with --data"),
+        ("--out one.csv", "Cannot write"),
+        ("--first-seed -1", "seed must be"),
+    ],
+)
+def test_bad_input_is_one_message_and_status_2(arguments, message):
+    run = arena("run", *arguments.split())
+    assert (run.exit_code, run.stdout) == (2, "")
+    assert message in run.stderr
+    assert run.stderr.count("Error:") == 1
+
+
+def test_progress_goes_to_stderr(monkeypatch):
+    monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", 0)
+    assert "Played 1 of 2 games." in arena("run", *SMALL, "-a", "twin", "-l", "svm").stderr
+
+
+def test_list_shows_players_with_their_parameters():
+    listed = arena("list").stdout
+    for word in ("variance-inflation", "kls-uniform", "constants=", "simplex", "breast-cancer"):
+        assert word in listed
+    assert "Unavailable" not in listed
+
+
+def test_help_loads_no_numerics():
+    command = [sys.executable, "-X", "importtime", "-m", "arena", "run", "--help"]
+    run = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "click" in run.stderr
+    assert "numpy" not in run.stderr

@@ -53,7 +53,7 @@ class MeanPull(Adversary):
         lengths = max(10, math.sqrt(space.dim)) * np.array(
             [1, 3, 1e4][: 1 + 2 * view.domain.bounded]
         )
-        pulls = self._pulls(space, across, lengths, degrees=np.arange(0, 91, 2))
+        pulls = self._pulls(space, across, lengths, degrees=np.linspace(0, 90, 46))
         # Each pull is judged by where the domain lets it land.
         places = np.stack([space.coordinates(space.points(y * pulls)) for y in SIDES])
         poison = self.positive * places[0] - (1 - self.positive) * places[1]

@@ -54,7 +54,7 @@ class Twin(Adversary):
         if view.noise in ("nasty", "label"):
             # Exactly half of the wedge's rows, so that no count tells the two labellings apart.
             order = np.argsort(turning.crossing(view.sample.X), kind="stable")
-            wedge = order[: round(2 * self.width * view.budget)]
+            wedge = order[: round(max(2 * self.width, 1) * view.budget)]
             return view.flip(rng.permutation(wedge)[: view.budget])
         found: list[Matrix] = []
         needed = math.ceil(1.2 * view.budget / self._mass(view))

@@ -17,6 +17,7 @@ from arena.core.errors import BadInput, unknown
 
 T = TypeVar("T")
 _FILE_MODULE = "arena_plugin_"
+_PLAYER_PACKAGES = ("adversaries", "learners")
 
 
 def parse(name: str) -> tuple[str, dict[str, Any]]:
@@ -84,14 +85,13 @@ def _import(module: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except Exception as error:
-        package = module.partition(".")[0]
-        spec = importlib.util.find_spec(package) if package != module else None
-        if spec and package in ("adversaries", "learners"):
-            found = Path(spec.origin or next(iter(spec.submodule_search_locations or [""])))
-            if found.parents[1:2] != Path(__file__).parents[2:3]:
-                raise ImportError(
-                    f"{found} shadows halfspace-arena's package {package!r}; rename it."
-                ) from error
+        if module.partition(".")[0] in _PLAYER_PACKAGES:
+            for package in _PLAYER_PACKAGES:
+                spec = importlib.util.find_spec(package)
+                ours = Path(__file__).parents[2] / package / "__init__.py"
+                if spec and spec.origin and Path(spec.origin) != ours:
+                    shadow = f"{spec.origin} shadows halfspace-arena's package {package!r}"
+                    raise ImportError(f"{shadow}; rename it.") from error
         raise
 
 

@@ -15,6 +15,8 @@ from arena.scenarios.table import Table
 
 BUNDLED = ("breast-cancer", "digits", "iris", "wine")
 _ENCODING = "utf-8-sig"
+# pandas would also take "None" as missing, but that is a fair name for a class.
+_MISSING = ["", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
 
 
 def read_table(data: str, label: str | None, classes: Sequence[Any] | None) -> Table:
@@ -66,9 +68,8 @@ def _read_csv(path: Path, label: str | None) -> tuple[Any, Any]:
             skipinitialspace=True,
             skip_blank_lines=False,
             names=range(len(header) + 1),
-            # "None" and "NA" are fair names for a class.
             keep_default_na=False,
-            na_values=[""],
+            na_values=_MISSING,
             low_memory=False,
         )
     except UnicodeDecodeError as error:
@@ -136,12 +137,14 @@ def _name_columns(frame: Any, header: list[str], path: Path) -> Any:
     repeated = [name for name, count in Counter(header).items() if name and count > 1]
     if repeated:
         raise BadInput(f"{path} has more than one column named {repeated[0]!r}.")
+    first = frame[0]
+    row_names = first.is_unique and (first.dtype.kind != "f" or (first % 1 == 0).all())
     # R gives row names no header cell, so that every row is one field longer.
-    shifted = frame[len(header)].notna().all() and frame[0].is_unique
+    shifted = row_names and frame[len(header)].notna().all()
     names = ["", *header] if shifted else [*header, ""]
     for position, name in enumerate(names):
         filled = frame[position].notna()
-        if not name and filled.any() and (position > 0 or not frame[0].is_unique):
+        if not name and filled.any() and (position > 0 or not row_names):
             raise BadInput(
                 f"Line {filled.idxmax()} of {path} has a value in column {position + 1}, "
                 "which has no name in the header."

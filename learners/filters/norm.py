@@ -2,12 +2,15 @@ import attrs
 import numpy as np
 
 from arena.core.checks import Number
+from arena.core.matrices import Array, column_moments
 from learners.filters.sieve import Filter, Sieve
+from learners.parts.design import Design, Scaling
 
 # Far rows can hide others behind the scale that they set, so the filter looks again.
 MOST_ROUNDS = 10
 # In standardised columns, a shorter distance may be rounding error.
 RESOLUTION = 1e-6
+MOST_SHRINKAGE = 0.4
 
 
 @attrs.frozen
@@ -18,14 +21,23 @@ class NormFilter(Filter):
 
     def sift(self, sieve: Sieve, rng: np.random.Generator) -> None:
         if sieve.sample.through_origin:
-            distances = sieve.design.lengths
-            sieve.remove(sieve.above(distances, self.far * np.median(distances) or np.inf))
+            lengths = sieve.design.lengths
+            sieve.remove(sieve.above(lengths, self.far * np.median(lengths[sieve.kept]) or np.inf))
             return
         for _ in range(MOST_ROUNDS):
-            design = sieve.design
-            # Far rows drag the mean, but not the mean of the nearer half.
-            core = sieve.kept & (design.lengths <= np.median(design.lengths[sieve.kept]))
-            distances = design.distances(design.combine(core / core.sum()))
+            distances = _distances_from_core(sieve)
             typical = max(float(np.median(distances[sieve.kept])), RESOLUTION)
             if sieve.remove(sieve.above(distances, self.far * typical)).size == 0:
                 return
+
+
+def _distances_from_core(sieve: Sieve) -> Array:
+    """Far rows drag each column's mean and deviation, but not those of the nearer rows."""
+    design = sieve.design
+    reach = np.quantile(design.lengths[sieve.kept], max(0.5, 0.95 - 1.5 * sieve.sample.eta))
+    core = sieve.kept & (design.lengths <= reach)
+    mean, deviation = column_moments(design.rows[np.flatnonzero(core)])
+    # A feature that is mostly 0 varies little in the core, with or without poison.
+    common = (sieve.sample.X != 0).sum(axis=0) > len(core) / 2
+    deviation = np.where(common, np.maximum(deviation, MOST_SHRINKAGE), 1)
+    return Design.standardised(design.rows, Scaling(mean, deviation, 1)).lengths

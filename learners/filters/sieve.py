@@ -37,7 +37,7 @@ class Sieve:
         if sample.through_origin or self.kept.all():
             return Design.of(sample)
         # Removed rows become zeros, since they might overflow on the scale of the rest.
-        X = with_entries(sample.X, entries(sample.X) * by_row(sample.X, self.kept * 1.0))
+        X = with_entries(sample.X, entries(sample.X) * by_row(sample.X, self.kept.astype(float)))
         return Design.standardised(X, Scaling.of(sample[self.kept]))
 
     def above(self, scores: Array, limit: float) -> Indices:

@@ -142,15 +142,12 @@ class Design:
             total += block.T @ block
         return total
 
-    def distances(self, point: Array) -> Array:
-        """Each row's distance from a point."""
-        point = point if self.shift is None else point + self.shift
-        squares = row_norms(self.rows) ** 2 - 2 * (self.rows @ point) + point @ point
-        return np.asarray(np.sqrt(np.maximum(squares, 0)))
-
     @cached_property
     def lengths(self) -> Array:
-        return row_norms(self.rows) if self.shift is None else self.distances(np.zeros(self.dim))
+        if self.shift is None:
+            return row_norms(self.rows)
+        squares = row_norms(self.rows) ** 2 - 2 * (self.rows @ self.shift) + self.shift @ self.shift
+        return np.asarray(np.sqrt(np.maximum(squares, 0)))
 
     @cached_property
     def inverse_lengths(self) -> Array:

@@ -84,8 +84,10 @@ class Problem:
             earlier, gradient = gradient, self._gradient(w, slope)
             curvature.observe(size * direction, gradient - earlier)
             forces = np.linalg.norm(self.penalty * w) - self.deviation * self.costs @ slope
-            settled = max(size, 1) * np.linalg.norm(direction) <= TOLERANCE * np.linalg.norm(w)
-            if size == 0 or (settled and np.linalg.norm(gradient) <= TOLERANCE * forces):
+            stride, length = np.linalg.norm(direction), np.linalg.norm(w)
+            settled = max(size, 1) * stride <= TOLERANCE * length
+            stuck = size * stride <= 1e-12 * length
+            if stuck or (settled and np.linalg.norm(gradient) <= TOLERANCE * forces):
                 break
         return w
 

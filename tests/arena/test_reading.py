@@ -54,6 +54,8 @@ def test_a_file_as_people_save_it(tmp_path, text):
         (CLEAN.replace("30", '"1,234"'), "kind", "Line 3 .* '1,234'"),
         (CLEAN.replace("40,yes", "40,"), "kind", "Line 4 .* no label"),
         (CLEAN.replace("40,yes", "40,yes,9"), "kind", "Line 4 .* no name"),
+        (CLEAN.replace("None", "NA"), "kind", "Line 3 .* no label"),
+        ("a,kind\n1.5,0,1\n2.5,1,0\n", "kind", "Line 2 .* no name"),
         (CLEAN.replace("a,b", "a,a"), "kind", "more than one column named 'a'"),
         (CLEAN.encode("utf-16"), "kind", "not UTF-8"),
     ],

@@ -211,7 +211,7 @@ def test_replay_asks_for_what_a_record_cannot_hold(table):
     [record] = arena.tournament("twin", Local(), Scenario.from_data(X, y, eta=0.2), seeds=1)
     with pytest.raises(arena.BadInput, match="learner="):
         arena.replay(record)
-    with pytest.raises(arena.BadInput, match="from memory.*scenario="):
+    with pytest.raises(arena.BadInput, match=r"from memory.*scenario="):
         arena.replay(record, learner=Local())
     with pytest.raises(arena.BadInput, match="not the one"):
         arena.replay(record, learner=Local(), scenario=Scenario.from_data(X + 1, y))

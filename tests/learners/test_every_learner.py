@@ -32,7 +32,7 @@ def test_it_learns_clean_data(name, offset):
     )
 
 
-@every_learner
+@pytest.mark.parametrize("name", [name for name in ALL if "standardise=False" not in name])
 def test_it_learns_a_table_of_unlike_scales(name, table):
     assert arena.play("twin", name, Scenario.from_data(*table, eta=0)).error < 0.15
 

@@ -15,6 +15,7 @@ from arena.tournaments.records import Record
 from arena.tournaments.replay import replay
 from arena.tournaments.results import Results
 from arena.tournaments.runner import tournament
+from arena.tournaments.tolerance import tolerated_rate
 
 __all__ = [
     "Adversary",
@@ -38,5 +39,6 @@ __all__ = [
     "parameter",
     "play",
     "replay",
+    "tolerated_rate",
     "tournament",
 ]

@@ -7,8 +7,8 @@ import numpy as np
 
 from arena import Halfspace, Learner, Sample
 from arena.core.checks import OneOf
-from learners.filters import NormFilter, Sieve, SpectralFilter, ThresholdFilter
-from learners.parts.mean import mean_halfspace
+from learners.filters import NormFilter, Sieve, SpectralFilter, ThresholdFilter, sifted
+from learners.parts.mean import mean_halfspace, mean_of_directions
 
 
 @attrs.frozen
@@ -22,15 +22,10 @@ class KLSUniform(Learner):
     constants: str = attrs.field(default="calibrated", validator=OneOf("calibrated", "paper"))
 
     def fit(self, sample: Sample, rng: np.random.Generator) -> Halfspace:
-        if self.constants == "paper":
-            sieve = Sieve(sample, share=1, reserve=0)
-            # The paper's examples have length 1. Here the median length is the unit.
-            unit = float(np.median(sieve.design.lengths))
-            ThresholdFilter(10 * math.log(len(sample)) / sample.dim * unit**2).sift(sieve, rng)
-            weights = sieve.masses
-        else:
-            sieve = Sieve(sample)
-            NormFilter().sift(sieve, rng)
-            SpectralFilter().sift(sieve, rng)
-            weights = sieve.masses * sieve.design.inverse_lengths
-        return mean_halfspace(sample, sieve.design, weights, distrusted=~sieve.kept)
+        if self.constants == "calibrated":
+            return mean_of_directions(sifted(sample, (NormFilter(), SpectralFilter()), rng))
+        sieve = Sieve(sample, share=1, reserve=0)
+        # The paper's examples have length 1. Here the median length is the unit.
+        unit = float(np.median(sieve.design.lengths))
+        ThresholdFilter(10 * math.log(len(sample)) / sample.dim * unit**2).sift(sieve, rng)
+        return mean_halfspace(sample, sieve.design, sieve.masses, distrusted=~sieve.kept)

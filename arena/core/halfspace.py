@@ -11,7 +11,7 @@ from arena.core.matrices import Array, Matrix, sealed, unit
 
 
 class Classifier(Protocol):
-    """A learner's answer. It may also have `distrusted`: the rows that the learner removed."""
+    """A learner's answer. Like a `Halfspace`, it may also have `distrusted` and `note`."""
 
     def predict(self, X: Matrix) -> Array:
         """One label, +1 or −1, for each row of X."""
@@ -29,21 +29,30 @@ class Halfspace:
     """sign(weights·x + bias), with +1 on the boundary.
 
     `distrusted` names the training rows that the learner removed, as a mask or as indices.
+    `note` is anything that the user should know about the fit.
     """
 
     weights: Array = attrs.field(converter=_weights, eq=lambda w: (w + 0.0).tobytes())
     bias: float = attrs.field(default=0.0, converter=float)
     distrusted: Any = attrs.field(default=None, kw_only=True, eq=False, repr=False)
+    note: str | None = attrs.field(default=None, kw_only=True, eq=False, repr=False)
 
     def __attrs_post_init__(self) -> None:
         if not (np.isfinite(self.weights).all() and math.isfinite(self.bias)):
             raise BadInput("A halfspace's weights and bias must be finite; got NaN or infinity.")
 
     def predict(self, X: Matrix) -> Array:
-        # Scaling by a power of two changes no sign, and keeps huge weights from overflowing.
+        return np.where(self.rescaled().margins(X) >= 0, 1.0, -1.0)
+
+    def margins(self, X: Matrix) -> Array:
+        """weights·x + bias for each row, kept finite."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            return np.asarray(np.nan_to_num(X @ self.weights + self.bias, copy=False))
+
+    def rescaled(self) -> "Halfspace":
+        """The same halfspace with coefficients below 1. The factor, a power of two, is exact."""
         exponent = math.frexp(max(np.abs(self.weights).max(), abs(self.bias)))[1]
-        margins = X @ np.ldexp(self.weights, -exponent) + math.ldexp(self.bias, -exponent)
-        return np.where(margins >= 0, 1.0, -1.0)
+        return Halfspace(np.ldexp(self.weights, -exponent), math.ldexp(self.bias, -exponent))
 
     def normal_form(self) -> tuple[Array, float]:
         """The unit normal u and the b for which this is sign(u·x + b); b is ±∞ if constant."""

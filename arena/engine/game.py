@@ -49,6 +49,12 @@ class Game:
         return self.error - self.clean_error
 
     @property
+    def note(self) -> str | None:
+        """What the learner said about its last fit, such as that it hit a cap."""
+        note = getattr(self.classifier, "note", None)
+        return note if isinstance(note, str) else None
+
+    @property
     def removed_clean(self) -> int | None:
         return None if self.removed is None else int((self.removed & ~self.corrupted).sum())
 

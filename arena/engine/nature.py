@@ -1,7 +1,7 @@
 """What is drawn before any player moves: the target, the clean examples and their coins."""
 
 import math
-from functools import partial
+from functools import cached_property, partial
 
 import attrs
 import numpy as np
@@ -32,8 +32,9 @@ class Nature:
     distribution: Distribution
     domain: Domain
     target: Halfspace
-    clean: Sample
-    heads: Mask
+    examples: Sample
+    coins: Array
+    """Uniform numbers that do not depend on η, so that a larger η only adds heads."""
     score: Scorer
     rehearsal_score: Scorer
     """For adversaries: it never looks at the examples on which the game is scored."""
@@ -62,20 +63,26 @@ class Nature:
             )
         domain = domain.within(scenario.radius, scenario.box)
         domain.check_width(scenario.dim)
-        told = scenario.eta if scenario.stated_eta is None else scenario.stated_eta
-        heads = _heads(scenario, stream(seed, "coins").random(scenario.samples))
-        return cls(
-            scenario, seed, D, domain, target, attrs.evolve(clean, eta=told), heads, *scorers
-        )
+        coins = stream(seed, "coins").random(scenario.samples)
+        return cls(scenario, seed, D, domain, target, clean, coins, *scorers)
 
+    def at(self, eta: float) -> "Nature":
+        """The same draw at another noise rate."""
+        return attrs.evolve(self, scenario=attrs.evolve(self.scenario, eta=eta))
 
-def _heads(scenario: Scenario, coins: Array) -> Mask:
-    """The coins are uniform numbers that do not depend on η, so a larger η only adds heads."""
-    if not scenario.exact:
-        return coins < scenario.eta
-    # Rounded first, since 0.29 * 100 is just under 29.
-    count = math.floor(round(scenario.eta * scenario.samples, 6))
-    return np.asarray(coins < np.partition(coins, count)[count])
+    @cached_property
+    def clean(self) -> Sample:
+        """The examples, with the rate that the learner is told."""
+        stated = self.scenario.stated_eta
+        return attrs.evolve(self.examples, eta=self.scenario.eta if stated is None else stated)
+
+    @cached_property
+    def heads(self) -> Mask:
+        if not self.scenario.exact:
+            return self.coins < self.scenario.eta
+        # Rounded first, since 0.29 * 100 is just under 29.
+        count = math.floor(round(self.scenario.eta * len(self.coins), 6))
+        return np.asarray(self.coins < np.partition(self.coins, count)[count])
 
 
 def _drawn_target(scenario: Scenario, D: Distribution, rng: np.random.Generator) -> Halfspace:

@@ -24,7 +24,7 @@ class Scorer:
         self._closed_form = closed_form
 
     def __call__(self, hypothesis: Classifier) -> float:
-        halfspace = _as_halfspace(hypothesis)
+        halfspace = as_halfspace(hypothesis)
         if halfspace is not None and (exact := self._closed_form(halfspace)) is not None:
             return exact
         if self._examples is None:
@@ -40,7 +40,7 @@ class Scorer:
         return float(np.mean(guesses != y))
 
 
-def _as_halfspace(hypothesis: Classifier) -> Halfspace | None:
+def as_halfspace(hypothesis: Classifier) -> Halfspace | None:
     if isinstance(hypothesis, FittedEstimator):
         return hypothesis.as_halfspace()
     # A subclass with a predict of its own is judged by what it predicts.

@@ -37,7 +37,8 @@ class Estimator(Learner):
                 # A splitter is no estimator, so its seed is not among the parameters.
                 value.random_state = int(rng.integers(2**31))
         labels = np.array(sample.schema.classes)[(sample.y > 0).astype(int)]
-        weights = {} if sample.weights is None else {"sample_weight": sample.weights.copy()}
+        step = model.steps[-1][0] + "__" if hasattr(model, "steps") else ""
+        weights = {} if sample.weights is None else {step + "sample_weight": sample.weights.copy()}
         model.fit(_as_given(sample.X, sample.schema), labels, **weights)
         return FittedEstimator(model, sample.schema)
 

@@ -116,11 +116,17 @@ def _attack_cell(standing: Standing, attack: str, summary: Summary) -> tuple[str
     return mean + "!" * faulty, margin
 
 
+def _games(games: Sequence[object]) -> str:
+    return f"{len(games)} game{'s' * (len(games) > 1)}"
+
+
 def _remarks(summary: Summary) -> Iterator[str]:
     yield "worst: the largest mean here, a lower bound on the true worst case."
     if summary.floor is not None:
         yield "floor: no learner's expected worst case can be lower."
     for standing in summary.standings:
+        if standing.notes:
+            yield f"{standing.learner}, in {_games(standing.notes)}: {standing.notes[0]}"
         if standing.below_floor:
             yield (
                 f"{standing.learner} is significantly below the floor under twin (one-sided sign "
@@ -132,7 +138,7 @@ def _remarks(summary: Summary) -> Iterator[str]:
         causes.setdefault((player, game.culprit, game.faulty), []).append(game)
     for (player, role, faulty), games in causes.items():
         message = textwrap.shorten(games[0].message or "", 400, placeholder=" ...")
-        tally = f"{len(games)} game{'s' * (len(games) > 1)}"
+        tally = _games(games)
         if not faulty:
             yield f"n/a: {player} is inapplicable in {tally}. {message}"
         elif role == "learner":

@@ -5,6 +5,7 @@ from typing import Any, Generic, TypeVar
 
 import attrs
 
+from arena.core.checks import Number
 from arena.core.errors import BadInput
 from arena.players.contracts import Adversary, Learner
 from arena.players.registry import name_of
@@ -40,6 +41,18 @@ def enter_scenarios(given: Any) -> list[Entrant[Scenario]]:
         fields = {key: recipe(value) for key, value in init_fields(scenario).items()}
         entrants.append(Entrant(str(scenario), scenario, fields))
     return _told_apart(entrants)
+
+
+def enter_seeds(given: int | Iterable[int]) -> list[int]:
+    if not isinstance(given, Iterable):
+        Number(at_least=1, at_most=10**6, whole=True).check("seeds", given)
+        return list(range(given))
+    seeds = list(dict.fromkeys(given))
+    for seed in seeds:
+        Number(at_least=0, whole=True).check("seed", seed)
+    if not seeds:
+        raise BadInput("A tournament needs at least one seed.")
+    return [int(seed) for seed in seeds]
 
 
 def _several(given: Any, kind: str) -> list[Any]:

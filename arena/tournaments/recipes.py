@@ -77,7 +77,8 @@ def init_fields(instance: Any) -> dict[str, Any]:
 
 
 def _may_build(cls: type) -> bool:
-    return issubclass(cls, _OURS) or hasattr(cls, "__sklearn_tags__")
+    """A record must not run just any constructor. Parts of players opt in with `replayable`."""
+    return issubclass(cls, _OURS) or hasattr(cls, "__sklearn_tags__") or hasattr(cls, "replayable")
 
 
 def _arguments(value: Any) -> dict[str, Any] | None:

@@ -13,14 +13,14 @@ from typing import Any
 import attrs
 
 from arena.core.checks import Number
-from arena.core.errors import BadInput, Inapplicable, RuleViolation
+from arena.core.errors import Inapplicable, RuleViolation
 from arena.engine.game import Game, Match
 from arena.engine.nature import Nature
 from arena.engine.threads import one_thread
 from arena.players.contracts import Adversary, Learner
 from arena.players.registry import as_adversary, as_learner
 from arena.scenarios.scenario import Scenario
-from arena.tournaments.entrants import Entrant, enter_players, enter_scenarios
+from arena.tournaments.entrants import Entrant, enter_players, enter_scenarios, enter_seeds
 from arena.tournaments.records import Journal, Record
 from arena.tournaments.results import Results
 
@@ -41,7 +41,7 @@ def tournament(
     """
     Number(at_least=1, whole=True).check("jobs", jobs)
     field = Field(enter_players(adversaries, as_adversary), enter_players(learners, as_learner))
-    draws = list(product(enter_scenarios(scenarios), _seeds(seeds)))
+    draws = list(product(enter_scenarios(scenarios), enter_seeds(seeds)))
     total = len(draws) * len(field.adversaries) * len(field.learners)
     records = []
     with ExitStack() as stack:
@@ -99,18 +99,6 @@ class Field:
                 )
 
 
-def _seeds(given: int | Iterable[int]) -> list[int]:
-    if not isinstance(given, Iterable):
-        Number(at_least=1, at_most=10**6, whole=True).check("seeds", given)
-        return list(range(given))
-    seeds = list(dict.fromkeys(given))
-    for seed in seeds:
-        Number(at_least=0, whole=True).check("seed", seed)
-    if not seeds:
-        raise BadInput("A tournament needs at least one seed.")
-    return [int(seed) for seed in seeds]
-
-
 def _identity(
     adversary: Entrant[Adversary], learner: Entrant[Learner], scenario: Entrant[Scenario], seed: int
 ) -> dict[str, Any]:
@@ -133,6 +121,7 @@ def _identity(
 def _result(game: Game) -> dict[str, Any]:
     return {
         "status": "ok",
+        "message": game.note,
         "error": game.error,
         "degradation": game.degradation,
         "corrupted": int(game.corrupted.sum()),

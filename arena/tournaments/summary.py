@@ -45,6 +45,8 @@ class Standing:
     worst: Estimate | None
     worst_attack: str | None
     below_floor: bool
+    notes: list[str]
+    """What the learner said about its fits, once for each game in which it did."""
 
 
 @attrs.frozen
@@ -105,6 +107,7 @@ def _standing(games: list[Record]) -> Standing:
         worst=None if worst_attack is None else attacks[worst_attack],
         worst_attack=worst_attack,
         below_floor=significantly_below(errors.get(FLOOR_ATTACK, []), floor or 0.0),
+        notes=[game.message for game in games if game.status == "ok" and game.message],
     )
 
 

@@ -31,6 +31,16 @@ class NormFilter(Filter):
                 return
 
 
+@attrs.frozen
+class RadiusFilter(Filter):
+    """Remove the rows that are longer than a given radius."""
+
+    radius: float
+
+    def sift(self, sieve: Sieve, rng: np.random.Generator) -> None:
+        sieve.remove(sieve.above(sieve.design.lengths, self.radius))
+
+
 def _distances_from_core(sieve: Sieve) -> Array:
     """Far rows drag each column's mean and deviation, but not those of the nearer rows."""
     design = sieve.design

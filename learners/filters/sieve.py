@@ -1,6 +1,7 @@
 """The rows that are still trusted."""
 
 from abc import ABC, abstractmethod
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -13,22 +14,22 @@ from learners.parts.design import Design, Scaling
 class Sieve:
     """An unbounded filter deletes everything in low dimension, and erases a small class.
 
-    So at most `share` of the rows can go, by default 0.05 + 3η, and each class keeps at least
-    `reserve` of its own, and one row.
+    So at most `share` of the weight can go, by default 0.05 + 3η, and each class keeps more than
+    `reserve` of its own. `rounds` lists the rows of each removal.
     """
 
     def __init__(self, sample: Sample, share: float | None = None, reserve: float = 0.25) -> None:
         self.sample = sample
         self.kept: Mask = np.ones(len(sample), dtype=bool)
-        self.allowance = int((0.05 + 3 * sample.eta if share is None else share) * len(sample))
-        self._classes = (sample.y > 0).astype(np.intp)
-        sizes = np.bincount(self._classes, minlength=2)
-        self._spare = sizes - np.maximum(np.ceil(reserve * sizes), np.minimum(sizes, 1))
-
-    @property
-    def masses(self) -> Array:
+        self.masses = sample.masses.copy()
         """The sample's weights, with 0 for the rows that were removed."""
-        return self.sample.masses * self.kept
+        self.rounds: list[Indices] = []
+        self.capped = False
+        """Whether a filter has asked for more than it was allowed."""
+        self._classes = (sample.y > 0).astype(np.intp)
+        sizes = np.bincount(self._classes, self.masses, minlength=2)
+        self._spare = (1 - reserve) * (1 - 1e-9) * sizes
+        self.allowance = float((0.05 + 3 * sample.eta if share is None else share) * sizes.sum())
 
     @cached_property
     def design(self) -> Design:
@@ -40,25 +41,55 @@ class Sieve:
         X = with_entries(sample.X, entries(sample.X) * by_row(sample.X, self.kept.astype(float)))
         return Design.standardised(X, Scaling.of(sample[self.kept]))
 
+    @property
+    def shares(self) -> Array:
+        return np.asarray(self.masses / self.masses.sum())
+
+    def fork(self) -> "Sieve":
+        """A copy, on which removals can be tried."""
+        twin = copy(self)
+        twin.kept, twin.masses, twin._spare = (
+            self.kept.copy(),
+            self.masses.copy(),
+            self._spare.copy(),
+        )
+        twin.rounds = list(self.rounds)
+        return twin
+
     def above(self, scores: Array, limit: float) -> Indices:
         """The trusted rows that score at least this, highest first."""
-        rows = np.flatnonzero(self.kept & (scores >= limit))
+        rows = np.flatnonzero((self.masses > 0) & (scores >= limit))
         return rows[np.argsort(-scores[rows])]
 
     def remove(self, suspects: Indices) -> Indices:
         """Remove as many as is allowed, from the first on, and say which."""
-        classes = self._classes[suspects]
-        rank = np.where(classes, np.cumsum(classes), np.cumsum(1 - classes))
-        removed: Indices = suspects[rank <= self._spare[classes]][: self.allowance]
-        self.kept[removed] = False
-        self.allowance -= len(removed)
-        self._spare -= np.bincount(self._classes[removed], minlength=2)
-        if removed.size and not self.sample.through_origin:
-            vars(self).pop("design", None)
+        classes, masses = self._classes[suspects], self.masses[suspects]
+        taken = np.where(classes, np.cumsum(masses * classes), np.cumsum(masses * (1 - classes)))
+        allowed = suspects[taken <= self._spare[classes]]
+        removed: Indices = allowed[np.cumsum(self.masses[allowed]) <= self.allowance]
+        self.capped |= len(removed) < len(suspects)
+        if removed.size:
+            loss = np.bincount(self._classes[removed], self.masses[removed], minlength=2)
+            self._spare -= loss
+            self.allowance = 0 if len(removed) < len(allowed) else self.allowance - loss.sum()
+            self.kept[removed], self.masses[removed] = False, 0
+            self.rounds.append(removed)
+            if not self.sample.through_origin:
+                vars(self).pop("design", None)
         return removed
 
 
 class Filter(ABC):
+    replayable = True
+
     @abstractmethod
     def sift(self, sieve: Sieve, rng: np.random.Generator) -> None:
         """Remove rows from the sieve."""
+
+
+def sifted(sample: Sample, filters: tuple[Filter, ...], rng: np.random.Generator) -> Sieve:
+    """A sieve with the default allowance, after each of the filters in turn."""
+    sieve = Sieve(sample)
+    for step in filters:
+        step.sift(sieve, rng)
+    return sieve

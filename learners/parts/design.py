@@ -11,6 +11,7 @@ from scipy import sparse
 from arena import Halfspace, Sample
 from arena.core.matrices import (
     Array,
+    Indices,
     Matrix,
     by_column,
     by_row,
@@ -110,6 +111,13 @@ class Design:
             bias -= float(weights @ self.scaling.mean)
         return Halfspace(weights, bias, distrusted=distrusted)
 
+    def weights_of(self, halfspace: Halfspace) -> Array:
+        """The reverse of `halfspace`, up to a positive factor."""
+        h = halfspace.rescaled()
+        if self.scaling is None:
+            return h.weights
+        return np.append(h.weights * self.scaling.deviation, h.bias + h.weights @ self.scaling.mean)
+
     def __getitem__(self, rows: Any) -> "Design":
         return Design(self.rows[rows], self.shift, self.scaling, self.intercept)
 
@@ -129,15 +137,20 @@ class Design:
         """Zᵀc"""
         return c @ self.rows if self.shift is None else c @ self.rows - c.sum() * self.shift
 
+    def block(self, rows: Indices) -> Array:
+        """A dense copy of some rows of Z."""
+        block = dense(self.rows[rows])
+        if self.shift is not None:
+            block -= self.shift
+        return block
+
     def gram(self, c: Array) -> Array:
         """Σ cᵢzᵢzᵢᵀ for c ≥ 0, in blocks that fit in the cache."""
         total, active = np.zeros((self.dim, self.dim)), np.flatnonzero(c)
         size = max(1024, 2**16 // self.dim)
         for start in range(0, len(active), size):
             rows = active[start : start + size]
-            block = dense(self.rows[rows])
-            if self.shift is not None:
-                block -= self.shift
+            block = self.block(rows)
             block *= np.sqrt(c[rows])[:, None]
             total += block.T @ block
         return total

@@ -33,3 +33,23 @@ class SmoothHinge:
     def __call__(self, margins: Array) -> tuple[Array, Array]:
         slope = np.clip((margins - 1) / self.width - 0.5, -1, 0)
         return slope, ((slope > -1) & (slope < 0)) / self.width
+
+
+HINGE = tuple(SmoothHinge(width) for width in (1.0, 0.1, 0.01, 0.001))
+"""The plain hinge has no curvature, so the solver follows ever sharper roundings of it."""
+
+
+def squared(margins: Array) -> tuple[Array, Array]:
+    """(1 − margin)²/2, which is (y − w·x)²/2"""
+    return margins - 1, np.ones_like(margins)
+
+
+@attrs.frozen
+class SmoothAbsolute:
+    """|1 − margin|, which is |y − w·x|, with its corner rounded off over the given width."""
+
+    width: float
+
+    def __call__(self, margins: Array) -> tuple[Array, Array]:
+        size = np.hypot(margins - 1, self.width)
+        return (margins - 1) / size, (self.width / size) ** 2 / size

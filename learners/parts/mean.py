@@ -6,22 +6,35 @@ import numpy as np
 
 from arena import Halfspace, Sample
 from arena.core.matrices import Array
+from learners.filters import Sieve
 from learners.parts.design import Design
 
 
+def mean_of_directions(sieve: Sieve) -> Halfspace:
+    """The mean over the trusted rows, each scaled to length 1."""
+    weights = sieve.masses * sieve.design.inverse_lengths
+    return mean_halfspace(sieve.sample, sieve.design, weights, distrusted=~sieve.kept)
+
+
 def mean_halfspace(
-    sample: Sample, design: Design, weights: Array, distrusted: Any = None
+    sample: Sample,
+    design: Design,
+    weights: Array,
+    distrusted: Any = None,
+    metric: Array | None = None,
 ) -> Halfspace:
-    """Normal to the weighted mean of y·z.
+    """Normal to the weighted mean of y·z, or to `metric` times it.
 
     Off the origin that is the difference of the two classes' means. It says nothing about the
     bias, so the bias that errs least is taken.
     """
-    if sample.through_origin:
-        return design.halfspace(design.combine(weights * sample.y) / len(sample), 0, distrusted)
-    balance = weights @ sample.y / (weights.sum() or 1)
+    balance = 0 if sample.through_origin else weights @ sample.y / (weights.sum() or 1)
     normal = design.combine(weights * (sample.y - balance)) / len(sample)
-    voters = sample.masses * (weights > 0)
+    if metric is not None:
+        normal = metric @ normal
+    if sample.through_origin:
+        return design.halfspace(normal, distrusted=distrusted)
+    voters = sample.masses if distrusted is None else sample.masses * ~distrusted
     threshold = best_threshold(design.dot(normal), sample.y, voters)
     if np.isinf(threshold):
         normal, threshold = 0 * normal, np.sign(threshold)

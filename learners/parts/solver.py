@@ -9,6 +9,7 @@ from collections import deque
 import attrs
 import numpy as np
 
+from arena import Sample
 from arena.core.matrices import Array
 from learners.parts.design import Design
 from learners.parts.losses import Loss
@@ -57,7 +58,10 @@ class Problem:
     """The size of a typical entry, which sets the scale of the gradient."""
 
     @classmethod
-    def of(cls, design: Design, y: Array, costs: Array, free_bias: bool) -> "Problem":
+    def of(cls, sample: Sample, design: Design, costs: Array, free_bias: bool = True) -> "Problem":
+        """The design holds the sample's rows. Off the origin it gains an intercept."""
+        if not (sample.through_origin or design.intercept):
+            design = design.with_intercept()
         lengths = design.lengths
         typical = float(np.median(lengths[lengths > 0])) if lengths.any() else 1.0
         design = design.shortened(LONGEST * typical)
@@ -65,12 +69,22 @@ class Problem:
         if design.intercept and free_bias:
             # Not quite 0, so that there is an optimum when only one class is present.
             penalty[-1] = 1e-8
-        return cls(design, y, costs, penalty, typical / design.dim**0.5)
+        return cls(design, sample.y, costs, penalty, typical / design.dim**0.5)
 
-    def solve(self, loss: Loss, start: Array | None = None) -> Array:
-        design, patience = self.design, self._steps_per_hessian()
-        w = np.zeros(design.dim) if start is None else start
-        margins = self.y * design.dot(w)
+    def margins(self, w: Array) -> Array:
+        return self.y * self.design.dot(w)
+
+    def solve(self, *losses: Loss, start: Array | None = None) -> Array:
+        """The optimum of the last loss. Each one starts from the optimum of the one before."""
+        w = np.zeros(self.design.dim) if start is None else start
+        for loss in losses:
+            # On absurd scales a trial step can overflow. The descent then ends where it stands.
+            with np.errstate(over="ignore", invalid="ignore"):
+                w = self._descend(loss, w)
+        return w
+
+    def _descend(self, loss: Loss, w: Array) -> Array:
+        patience, margins = self._steps_per_hessian(), self.margins(w)
         slope, bend = loss(margins)
         gradient = self._gradient(w, slope)
         curvature = Curvature(scale=1 / (1 + float(self.costs @ bend) * self.deviation**2))
@@ -78,8 +92,10 @@ class Problem:
             if count % patience == 0:
                 curvature = Curvature(self._hessian(bend))
             direction = -curvature.solve(gradient)
-            change = self.y * design.dot(direction)
+            change = self.margins(direction)
             size, slope, bend = self._line_search(loss, w, direction, margins, change, gradient)
+            if size == 0:
+                break
             w, margins = w + size * direction, margins + size * change
             earlier, gradient = gradient, self._gradient(w, slope)
             curvature.observe(size * direction, gradient - earlier)

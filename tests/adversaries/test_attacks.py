@@ -89,3 +89,11 @@ def test_the_twins_direction_cannot_be_guessed():
     scenario = Scenario(dim=2, samples=100, eta=0.2, target=arena.Halfspace([1, 0]))
     pulls = [(rows.y @ rows.X)[1] for rows, _ in (poison("twin", scenario, s) for s in range(60))]
     assert stats.binomtest(sum(pull > 0 for pull in pulls), 60).pvalue > 1e-3
+
+
+@pytest.mark.parametrize("rank", [0, 1])
+def test_boundary_flips_take_the_nearest_or_the_farthest(rank):
+    scenario = Scenario(dim=4, samples=500, eta=0.1, noise="label", exact=True, offset=0.5)
+    game = arena.play(f"boundary-flips(rank={rank})", "averaging", scenario)
+    by_distance = game.corrupted[np.argsort(np.abs(game.target.margins(game.sample.X)))]
+    assert by_distance[-50:].all() if rank else by_distance[:50].all()

@@ -13,8 +13,14 @@ from arena.players.registry import as_adversary, installed
 from arena.scenarios.distributions import DISTRIBUTIONS
 
 ALL = [name for name, [where] in installed("adversary").items() if where.startswith("adversaries.")]
+# The flips nearest the boundary are even on both sides of it, and so move no convex learner.
+HURTFUL = [name.replace("boundary-flips", "boundary-flips(rank=1)") for name in ALL]
 # Those that only relabel real points cannot hurt by much more than η.
-LEAST_DAMAGE = {"random-flips": 0.005, "twin": 0.03}
+LEAST_DAMAGE = {"random-flips": 0.005, "boundary-flips(rank=1)": 0.01, "twin": 0.03}
+
+
+def noise_for(name):
+    return (as_adversary(name).noise_models or ["malicious"])[0]
 
 
 @st.composite
@@ -53,20 +59,20 @@ def test_every_move_is_legal_and_spends_the_budget(name, data):
     assert game.corrupted.sum() == int(scenario.eta * scenario.samples)
 
 
-@pytest.mark.parametrize("name", ALL)
+@pytest.mark.parametrize("name", HURTFUL)
 @pytest.mark.parametrize("offset", [0, 0.5])
 @pytest.mark.parametrize("distribution", DISTRIBUTIONS)
 def test_the_defaults_hurt(name, distribution, offset):
-    scenario = Scenario(distribution, 12, 1500, 0.1, offset=offset)
+    scenario = Scenario(distribution, 12, 1500, 0.1, noise_for(name), offset=offset)
     damage = np.mean([r.degradation for r in arena.tournament(name, "logistic", scenario, 2)])
     assert damage > LEAST_DAMAGE.get(name, 0.15)
 
 
-@pytest.mark.parametrize("name", ALL)
+@pytest.mark.parametrize("name", HURTFUL)
 @pytest.mark.parametrize("form", [np.array, sparse.csr_array])
 def test_the_defaults_hurt_on_a_table_with_valid_rows(name, form, table):
     X, y = table
-    scenario = Scenario.from_data(form(X), y, eta=0.1)
+    scenario = Scenario.from_data(form(X), y, eta=0.1, noise=noise_for(name))
     games = [arena.play(name, "logistic", scenario, seed) for seed in range(6)]
     assert np.mean([game.degradation for game in games]) > LEAST_DAMAGE.get(name, 0.2) / 2
     poison = sparse.csr_array(games[0].sample.X).toarray()[games[0].corrupted]
@@ -82,13 +88,15 @@ def test_the_defaults_hurt_on_a_table_with_valid_rows(name, form, table):
 )
 @pytest.mark.parametrize("form", [np.array, sparse.csr_array])
 def test_degenerate_tables(name, X, form):
-    scenario = Scenario.from_data(form(X), np.arange(40) < 20, eta=0.25, exact=True)
+    scenario = Scenario.from_data(
+        form(X), np.arange(40) < 20, eta=0.25, exact=True, noise=noise_for(name)
+    )
     assert arena.play(name, "logistic", scenario).corrupted.sum() == 7
 
 
 @pytest.mark.parametrize("name", ALL)
 def test_one_example_a_round_hurts_like_a_batch(name):
-    batch = Scenario(dim=6, samples=600, eta=0.05)
+    batch = Scenario(dim=6, samples=600, eta=0.05, noise=noise_for(name))
     errors = [
         arena.play(name, "averaging", s).error for s in (batch, attrs.evolve(batch, rounds=600))
     ]

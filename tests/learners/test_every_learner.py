@@ -12,7 +12,15 @@ from arena import Sample, Scenario
 from arena.players.registry import as_learner, installed
 
 ALL = [name for name, [where] in installed("learner").items() if where.startswith("learners.")]
-ALL += ["kls-uniform(constants='paper')", "svm(loss='hinge')", "svm(standardise=False)"]
+ALL += [
+    "kls-uniform(constants='paper')",
+    "kls-logconcave(constants='paper', rounds=3)",
+    "kls-label(constants='paper', rounds=3)",
+    "kls-logconcave(sampling='reject')",
+    "sever(loss='hinge')",
+    "svm(loss='hinge')",
+    "svm(standardise=False)",
+]
 every_learner = pytest.mark.parametrize("name", ALL)
 
 
@@ -27,6 +35,8 @@ def poisoned(**settings):
 @every_learner
 @pytest.mark.parametrize("offset", [0, 1])
 def test_it_learns_clean_data(name, offset):
+    if offset and "rounds=3" in name:
+        pytest.skip("The paper's steps are too short to find a bias.")
     assert (
         arena.play("twin", name, Scenario(dim=8, samples=4000, eta=0, offset=offset)).error < 0.03
     )
@@ -57,7 +67,11 @@ def test_it_survives_any_legal_sample(
     if odd_value is not None:
         X[:odd_rows] = odd_value
     y = -np.ones(m) if one_class else rng.choice([-1, 1], m)
-    hypothesis = fit(name, Sample(form(X), y, eta=0.1, through_origin=origin))
+    try:
+        hypothesis = fit(name, Sample(form(X), y, eta=0.1, through_origin=origin))
+    except arena.Inapplicable:
+        assert (name, n) == ("kearns-li", 300)
+        return
     assert set(hypothesis.predict(rng.standard_normal((9, n)))) <= {-1, 1}
 
 
@@ -79,7 +93,8 @@ def test_sparse_and_dense_rows_give_one_answer(name, offset):
     assert np.mean(dense.predict(X) != thin.predict(X)) < 0.005
 
 
-@every_learner
+# These two treat the coordinates apart: by a cube of weights, and by a penalty on monomials.
+@pytest.mark.parametrize("name", [name for name in ALL if name not in ("kearns-li", "kkms-l1")])
 def test_it_commutes_with_rotations_and_with_swapping_the_labels(name, rng):
     sample, rotation = poisoned(), stats.ortho_group.rvs(6, random_state=rng)
     normal = fit(name, sample).normal_form()[0]

@@ -1,0 +1,73 @@
+"""How much noise a learner can take."""
+
+import math
+import statistics
+from collections import deque
+from copy import deepcopy
+from typing import Any
+
+from arena.core.checks import Number
+from arena.core.errors import BadInput, Inapplicable
+from arena.engine.game import Match
+from arena.engine.nature import Nature
+from arena.engine.threads import one_thread
+from arena.players.contracts import Adversary, Learner
+from arena.players.registry import as_adversary, as_learner
+from arena.scenarios.scenario import Scenario
+from arena.tournaments.entrants import enter_players, enter_seeds
+from arena.tournaments.suites import GRID
+
+HIGHEST = 0.49
+RATIO = 1.05
+"""Between neighbouring rates that are tried."""
+
+
+def tolerated_rate(
+    learner: Any, scenario: Scenario, max_error: float, adversaries: Any = GRID, seeds: Any = 3
+) -> float:
+    """The largest η, to within 5%, at which every attack leaves the mean error below the bound.
+
+    It is 0 if not even one corrupted row a game is tolerated. A rate that the learner refuses is
+    not tolerated. Stronger attacks than `adversaries` can only lower the result.
+    """
+    Number(above=0, at_most=1).check("max_error", max_error)
+    player = as_learner(learner)
+    attacks = deque(entrant.value for entrant in enter_players(adversaries, as_adversary))
+    with one_thread():
+        natures = [Nature.draw(scenario, seed) for seed in enter_seeds(seeds)]
+        count = max(0, math.ceil(math.log(HIGHEST * scenario.samples, RATIO)))
+        rates = [0.0, *(HIGHEST / RATIO**step for step in reversed(range(count)))]
+        applied = set()
+
+        def holds(attack: Adversary, eta: float) -> bool:
+            errors = [_error(attack, player, nature.at(eta)) for nature in natures]
+            found = [error for error in errors if error is not None]
+            applied.add(bool(found))
+            return not found or statistics.fmean(found) < max_error
+
+        # Each attack that wins lowers the rate. A quiet one can win at the lower rate though it was
+        # caught at a higher one, so the search ends only when all have failed at the same rate.
+        top, survived = len(rates) - 1, 0
+        while survived < len(attacks) and top > 0:
+            if not holds(attacks[0], rates[top]):
+                low, high, survived = 0, top, 0
+                while high - low > 1:
+                    middle = (low + high) // 2
+                    low, high = (
+                        (middle, high) if holds(attacks[0], rates[middle]) else (low, middle)
+                    )
+                top = low
+            survived += 1
+            attacks.rotate(-1)
+    if applied == {False}:
+        raise BadInput(f"None of the adversaries has a move in this scenario: {scenario}.")
+    return rates[top]
+
+
+def _error(adversary: Adversary, learner: Learner, nature: Nature) -> float | None:
+    """None if the adversary has no move. Any other exception is the caller's to see."""
+    match = Match(nature)
+    try:
+        return match.play(deepcopy(adversary), deepcopy(learner), clean_error=math.nan).error
+    except Inapplicable:
+        return None if match.to_move == "adversary" else 1.0

@@ -1,0 +1,126 @@
+"""SmoothBoost (Servedio 2003), over any weak learner with real-valued hypotheses.
+
+A row's weight is 1 until the vote so far gets it right, and falls exponentially from there. So
+while the mean weight is at least ε, no row holds more than 1/(εm) of the total.
+"""
+
+import math
+
+import attrs
+import numpy as np
+
+from arena import Classifier, Learner, OracleHandle, Sample
+from arena.core.matrices import Array, Indices
+from arena.engine.seat import Seat
+from learners.parts.votes import Ensemble, Voter
+
+# A row this much lighter than the mean moves no weak learner, and leaving it out saves work.
+NEGLIGIBLE = 1e-4
+# A hypothesis that correlates less than this with the weighted labels has nothing left to add.
+LEAST_CORRELATION = 0.003
+
+
+class Reweighting:
+    """Every round uses the whole sample, and the weak learner gets weights."""
+
+    default_rounds = 100
+
+    def __init__(self, oracle: OracleHandle, rounds: int) -> None:
+        self.batch, self.first = oracle.draw(oracle.remaining), 0
+        self.scores = np.zeros(len(self.batch))
+
+    def choose(
+        self, weights: Array, mean: float, rng: np.random.Generator
+    ) -> tuple[Indices, Sample]:
+        rows = np.flatnonzero((weights > NEGLIGIBLE * mean) & (self.batch.masses > 0))
+        masses = (weights * self.batch.masses)[rows]
+        return rows, attrs.evolve(self.batch[rows], weights=masses / masses.mean())
+
+    def advance(self, gain: Array | None, ensemble: Ensemble) -> bool:
+        """Get ready for another round, if one can add anything."""
+        if gain is not None:
+            self.scores += gain
+        return gain is not None
+
+
+class Rejecting:
+    """Every round draws fresh examples, and accepts each with the probability of its weight."""
+
+    default_rounds = 12
+
+    def __init__(self, oracle: OracleHandle, rounds: int) -> None:
+        self._oracle, self._size = oracle, math.ceil(oracle.remaining / rounds)
+        self.batch, self.first = oracle.draw(self._size), 0
+        self.scores = np.zeros(len(self.batch))
+
+    def choose(
+        self, weights: Array, mean: float, rng: np.random.Generator
+    ) -> tuple[Indices, Sample]:
+        odds = weights * self.batch.masses / self.batch.masses.max()
+        # The heaviest row is always taken, so that a tiny batch is not left empty.
+        rows = np.flatnonzero((odds > rng.random(len(odds))) | (odds == odds.max()))
+        return rows, attrs.evolve(self.batch[rows], weights=None)
+
+    def advance(self, gain: Array | None, ensemble: Ensemble) -> bool:
+        if self._oracle.remaining == 0:
+            return False
+        self.first += len(self.batch)
+        self.batch = self._oracle.draw(min(self._size, self._oracle.remaining))
+        self.scores = ensemble.scores(self.batch)
+        return True
+
+
+SAMPLINGS: dict[str, type[Reweighting | Rejecting]] = {"reweight": Reweighting, "reject": Rejecting}
+
+
+def boost(
+    weak: Learner,
+    oracle: OracleHandle,
+    rng: np.random.Generator,
+    *,
+    epsilon: float | None,
+    rounds: int | None,
+    sampling: str,
+    edge: float | None,
+) -> Classifier:
+    m, rounds = oracle.remaining, rounds or SAMPLINGS[sampling].default_rounds
+    source, seat, ensemble = SAMPLINGS[sampling](oracle, rounds), Seat(weak), Ensemble(m)
+    epsilon = epsilon or _calibrated_epsilon(source.batch, m)
+    for count in range(rounds + 1):
+        batch, weights = source.batch, np.exp(-np.maximum(source.scores, 0))
+        mean = float(np.average(weights, weights=batch.masses))
+        if mean < epsilon:
+            break
+        if count == rounds:
+            return ensemble.classifier(
+                f"Boosting hit its cap of {rounds} rounds with a mean weight of {mean:.3g}, "
+                f"short of {epsilon:.3g}."
+            )
+        rows, offered = source.choose(weights, mean, rng)
+        # All the poison may still have its full weight.
+        answer = seat.learn(attrs.evolve(offered, eta=min(batch.eta / mean, 0.45)), rng)
+        removed = seat.removed(answer, len(rows))
+        trusted = np.ones(len(rows), dtype=bool) if removed is None else ~removed
+        ensemble.tally(source.first + rows, trusted)
+        voter = Voter.of(answer, offered.X, trusted if edge is None else None)
+        gains = batch.y * voter(batch.X)
+        if edge is None:
+            step, toll = _measured_step(gains[rows], offered.masses * trusted), 0.0
+        else:
+            step, toll = -math.log1p(-edge) / 2, edge / (2 + edge)
+        if step > 0 or count == 0:
+            ensemble.add(voter, step, toll)
+        if not source.advance(step * (gains - toll) if step > 0 else None, ensemble):
+            break
+    return ensemble.classifier()
+
+
+def _measured_step(gains: Array, masses: Array) -> float:
+    """The step that most lowers a quadratic bound on the total weight; 0 if there is no edge."""
+    edge, power = float(masses @ gains), float(masses @ gains**2)
+    return edge / power if edge > LEAST_CORRELATION * math.sqrt(power * masses.sum()) > 0 else 0.0
+
+
+def _calibrated_epsilon(sample: Sample, m: int) -> float:
+    """Below a few η the poison holds most of the weight, and below some n/m too few rows do."""
+    return min(max(3 * sample.eta, min(10 * sample.dim / m, 0.1), 0.02), 0.7)

@@ -17,6 +17,6 @@ class BoundaryFlips(Adversary):
     rank: float = parameter(0.0, low=0.0, high=1.0, validator=SHARE)
 
     def attack(self, view: View, rng: np.random.Generator) -> Move:
-        nearest_first = np.argsort(np.abs(view.sample.X @ view.target.weights + view.target.bias))
+        nearest_first = np.argsort(np.abs(view.target.margins(view.sample.X)))
         start = round(self.rank * (len(view.sample) - view.budget))
         return view.flip(nearest_first[start : start + view.budget])

@@ -44,7 +44,7 @@ class Whitening:
         if columns.size == 0:
             return cls(centre, np.arange(1), np.ones((1, 1)), np.ones((1, 1)), is_sparse)
         scale = deviation[columns]
-        standard = dense(X[:20_000][:, columns]) / scale - mean[columns] / scale
+        standard = dense(X[:, columns]) / scale - mean[columns] / scale
         variances, axes = np.linalg.eigh(standard.T @ standard / len(standard))
         spanned = variances > 1e-9 * variances[-1]
         lengths, axes = np.sqrt(variances[spanned]), axes[:, spanned]
@@ -112,7 +112,7 @@ class Geometry:
     def of(cls, view: View, rng: np.random.Generator) -> "Geometry":
         """Worked out once a game."""
         if cls not in view.memory:
-            dim, (weights, bias) = view.sample.dim, view.target.normal_form()
+            dim, (weights, bias) = view.dim, view.target.normal_form()
             whitening: Whitening | Rescaling
             if (sigma := view.distribution.deviation(dim)) is None:
                 whitening = Whitening.estimate(view.distribution.typical(dim, rng), weights)

@@ -23,10 +23,10 @@ def surrogate_errors(
 
     A choice has one row a cluster. The clusters have the labels `y` and these shares of the poison.
     """
-    X = view.distribution.typical(view.sample.dim, rng)[:MOST_ROWS]
+    X = view.distribution.typical(view.dim, rng)[:MOST_ROWS]
     truth = view.target.predict(X)
     weights = np.append(np.ones(len(truth)), odds(view) * len(truth) * shares)
-    origin, errors = view.sample.through_origin, []
+    origin, errors = view.target.bias == 0, []
     for rows in clusters:
         poisoned = Sample(stack([X, rows]), np.append(truth, y), weights, through_origin=origin)
         fitted = (learner.fit(poisoned, rng) for learner in (Logistic(), Averaging()))

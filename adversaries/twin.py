@@ -58,9 +58,9 @@ class Twin(Adversary):
             return view.flip(rng.permutation(wedge)[: view.budget])
         found: list[Matrix] = []
         needed = math.ceil(1.2 * view.budget / self._mass(view))
-        batch = min(needed, max(100, 2**22 // view.sample.dim))
+        batch = min(needed, max(100, 2**22 // view.dim))
         while sum(X.shape[0] for X in found) < view.budget:
-            X = view.distribution.draw(batch, view.sample.dim, rng)
+            X = view.distribution.draw(batch, view.dim, rng)
             found.append(X[np.flatnonzero(turning.crossing(X) <= angle)])
         X = stack(found)[: view.budget]
         return view.inject(view.domain.project(X), -view.target.predict(X))
@@ -70,7 +70,7 @@ class Twin(Adversary):
 
     def _angle(self, view: View, turning: Turning, rng: np.random.Generator) -> float:
         """How far to turn for the wedge to have its mass."""
-        dim = view.sample.dim
+        dim = view.dim
         if view.distribution.rotation_invariant and view.target.bias == 0 and dim > 1:
             return math.pi * self._mass(view)
         angles = turning.crossing(view.distribution.typical(dim, rng))

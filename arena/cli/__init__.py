@@ -24,6 +24,8 @@ class Arena(click.Group):
             return super().invoke(ctx)
         except BadInput as error:
             raise Refusal(printable(str(error))) from error
+        except ChildProcessError as error:
+            raise click.ClickException(str(error)) from error
         except MemoryError as error:
             raise Refusal(f"The game does not fit in memory. {error}") from error
 

@@ -1,10 +1,8 @@
 """`arena replay`: one recorded game, played again."""
 
-import sys
-from contextlib import redirect_stdout
-
 import click
 
+from arena.cli.output import reserved_stdout
 from arena.core.errors import BadInput
 from arena.core.text import printable
 
@@ -29,7 +27,7 @@ def replay_command(folder: str, game_id: str) -> None:
     click.echo(printable(f"{record.adversary} against {record.learner}, seed {record.seed}"))
     click.echo(printable(record.setting))
     try:
-        with redirect_stdout(sys.stderr):
+        with reserved_stdout():
             game = replay(record)
     except (Inapplicable, RuleViolation) as error:
         raise click.ClickException(printable(str(error))) from error

@@ -2,11 +2,11 @@
 
 import shutil
 import sys
-from contextlib import redirect_stdout
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from arena.cli.output import reserved_stdout
 from arena.core.errors import BadInput
 
 if TYPE_CHECKING:
@@ -106,15 +106,15 @@ def run_command(
     from arena import tournament
     from arena.cli.progress import progress
 
-    stdout = sys.stdout
-    # Whatever a plugin prints is a message, and must not end up among the results.
-    with redirect_stdout(sys.stderr), progress(bar=not (as_json and stdout.isatty())) as advance:
+    # A bar would tangle with results that come line by line in the same terminal.
+    bar = not (as_json and sys.stdout.isatty())
+    with reserved_stdout() as emit, progress(bar) as advance:
         base = _scenario(rates[0], {key: x for key, x in options.items() if x is not None})
         scenarios = [attrs.evolve(base, eta=rate) for rate in rates]
 
         def on_game(record: "Record", total: int) -> None:
             if as_json:
-                click.echo(record.to_json(), file=stdout)
+                emit(record.to_json())
             advance(total)
 
         chosen = range(first_seed, first_seed + seeds)

@@ -12,10 +12,11 @@ from arena.core.matrices import Array, Matrix, as_matrix, read_only, sealed, sta
 
 @attrs.frozen
 class Schema:
-    """How the user wrote the data: the labels behind −1 and +1, and any column names."""
+    """How the user wrote the data: the labels behind −1 and +1, and column names and types."""
 
     classes: tuple[Any, Any] = (-1, 1)
     columns: tuple[Any, ...] | None = None
+    dtypes: tuple[str, ...] = ()
 
 
 def _protect(values: Any) -> Matrix:
@@ -68,6 +69,9 @@ class Sample:
     def masses(self) -> Array:
         """`weights`, or 1 for each row if there are none."""
         return np.ones(len(self)) if self.weights is None else self.weights
+
+    def copy(self) -> "Sample":
+        return self.holding(self.X.copy(), self.y.copy())
 
     def holding(self, X: Matrix, y: Array) -> "Sample":
         """The same facts with other rows, which nobody can write into from now on."""

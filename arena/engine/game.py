@@ -76,9 +76,7 @@ class Match:
         if seat.online:
             return self.play(Bystander(), seat.learner, clean_error=0.0).error
         # The last answer of a learner that starts afresh each round owes nothing to the others.
-        X, y = self.nature.clean.X, self.nature.clean.y
-        sample = self.nature.clean.holding(X.copy(), y.copy())
-        hypothesis = seat.learn(sample, stream(self.nature.seed, "learner"))
+        hypothesis = seat.learn(self.nature.clean.copy(), stream(self.nature.seed, "learner"))
         return seat.score(hypothesis, self.nature.score)
 
     def play(self, adversary: Adversary, learner: Learner, clean_error: float) -> Game:
@@ -86,7 +84,11 @@ class Match:
         oracle, seat, untrained = Oracle(nature, adversary), Seat(learner), deepcopy(learner)
 
         def rehearse(sample: Sample) -> Classifier:
-            return Seat(deepcopy(untrained)).learn(sample, stream(seed, "rehearsal"))
+            try:
+                return Seat(deepcopy(untrained)).learn(sample, stream(seed, "rehearsal"))
+            except Exception as error:
+                error.add_note("The learner raised this in view.fit.")
+                raise
 
         rounds = []
         for index in range(nature.scenario.rounds):
@@ -98,7 +100,9 @@ class Match:
             else:
                 hypothesis = seat.update(hypothesis, examples, stream(seed, "learner", index))
             rounds.append(Round(len(examples), corrupted, seat.score(hypothesis, nature.score)))
-            oracle.announce(hypothesis)
+            # An online learner may update its answer in place, which would rewrite history.
+            mutable = seat.online and not isinstance(hypothesis, Halfspace)
+            oracle.announce(deepcopy(hypothesis) if mutable else hypothesis)
 
         sample = oracle.seen()
         return Game(

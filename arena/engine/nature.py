@@ -47,7 +47,7 @@ class Nature:
         D: Distribution
         if isinstance(scenario.source, Table):
             clean, held_out = scenario.source.split(stream(seed, "split"))
-            D, target = Resampling(clean[:]), _fitted_target(clean, seed)
+            D, target = Resampling(clean), _fitted_target(clean, seed)
             domain = scenario.source.domain or Domain.observed(clean.X)
             scorers = Scorer(lambda: held_out), Scorer(lambda: clean)
         else:
@@ -121,5 +121,4 @@ def _examples(D: Distribution, target: Halfspace, seed: int, purpose: str, m: in
         raise BadInput(f"{D!r} must draw shape {(m, dim)} for dim {dim}; it drew {X.shape}.")
     if not np.isfinite(entries(X)).all():
         raise BadInput(f"{D!r} drew a value that is NaN or infinite.")
-    y = target.predict(X)
-    return Sample(X, y, through_origin=target.bias == 0).holding(X, y)
+    return Sample(X, target.predict(X), through_origin=target.bias == 0)

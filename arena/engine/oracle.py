@@ -40,6 +40,9 @@ class Oracle:
         self._nature = scenario if isinstance(scenario, Nature) else Nature.draw(scenario, seed)
         self._adversary = as_adversary(adversary)
         self._rng = stream(self._nature.seed, "adversary")
+        # The adversary gets copies, so that nothing it writes reaches this game or another.
+        self._shown_target = attrs.evolve(self._nature.target)
+        self._shown_domain = attrs.evolve(self._nature.domain)
         self._memory: dict[Any, Any] = {}
         self._turns: list[Turn] = []
         self._dealt: list[Sample] = []
@@ -104,10 +107,10 @@ class Oracle:
             return join([self.seen(), examples]) if index else examples
 
         view = View(
-            sample=nature.clean[rows],
-            target=nature.target,
+            dim=scenario.dim,
+            target=self._shown_target,
             distribution=nature.distribution,
-            domain=nature.domain,
+            domain=self._shown_domain,
             noise=scenario.noise,
             eta=scenario.eta,
             budget=referee.budget,
@@ -115,6 +118,7 @@ class Oracle:
             round=index,
             history=History(self._turns),
             memory=self._memory,
+            clean=referee.clean,
             after=after,
             fit=rehearse,
             error=nature.rehearsal_score,

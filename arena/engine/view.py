@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from copy import deepcopy
+from functools import cached_property
 from typing import Any
 
 import attrs
@@ -46,7 +47,7 @@ class View:
     to `budget`. `eta` is the coin's true rate. `round` counts from 0. `memory` lasts for one game.
     """
 
-    sample: Sample
+    dim: int
     target: Halfspace
     distribution: Distribution
     domain: Domain
@@ -57,9 +58,15 @@ class View:
     round: int
     history: Sequence[Turn]
     memory: dict[Any, Any]
+    _clean: Sample = attrs.field(repr=False)
     _after: Callable[[Move], Sample] = attrs.field(repr=False)
     _fit: Callable[[Sample], Classifier] = attrs.field(repr=False)
     _error: Callable[[Classifier], float] = attrs.field(repr=False)
+
+    @cached_property
+    def sample(self) -> Sample:
+        # A copy, since numpy has ways past the read-only flag. Most attacks never ask for it.
+        return self._clean.copy()
 
     def inject(self, X: Any, y: Any) -> Move:
         """Put these examples in the place of random rows, or add them under `append` noise."""

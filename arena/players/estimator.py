@@ -23,19 +23,19 @@ class Estimator(Learner):
     def _is_classifier(self, attribute: object, estimator: Any) -> None:
         from sklearn.base import is_classifier
 
-        if not is_classifier(estimator):
-            raise BadInput(f"{type(estimator).__name__} is not a classifier.")
+        name = type(estimator).__name__
+        try:
+            classifies = is_classifier(estimator)
+        except Exception as error:
+            raise BadInput(f"{name} cannot be used with these arguments: {error}") from error
+        if not classifies:
+            raise BadInput(f"{name} is not a classifier.")
 
     def fit(self, sample: Sample, rng: np.random.Generator) -> "FittedEstimator":
         from sklearn.base import clone
 
         model = clone(self.estimator)
-        for key, value in sorted(model.get_params().items()):
-            if key.rpartition("__")[2] == "random_state" and value is None:
-                model.set_params(**{key: int(rng.integers(2**31))})
-            elif hasattr(value, "get_n_splits") and getattr(value, "random_state", 0) is None:
-                # A splitter is no estimator, so its seed is not among the parameters.
-                value.random_state = int(rng.integers(2**31))
+        _seed(model, rng)
         labels = np.array(sample.schema.classes)[(sample.y > 0).astype(int)]
         step = model.steps[-1][0] + "__" if hasattr(model, "steps") else ""
         weights = {} if sample.weights is None else {step + "sample_weight": sample.weights.copy()}
@@ -66,6 +66,18 @@ class FittedEstimator:
         return Halfspace(dense(model.coef_).ravel(), np.ravel(model.intercept_)[0])
 
 
+def _seed(part: Any, rng: np.random.Generator) -> None:
+    """Set each unset random_state: in steps, in splitters, and in the candidates of a search."""
+    if isinstance(part, dict | list | tuple):
+        for item in part.values() if isinstance(part, dict) else part:
+            _seed(item, rng)
+    elif not isinstance(part, type) and (hasattr(part, "get_params") or hasattr(part, "split")):
+        if getattr(part, "random_state", 0) is None:
+            part.random_state = int(rng.integers(2**31))
+        if hasattr(part, "get_params"):
+            _seed(part.get_params(deep=False), rng)
+
+
 def _as_given(X: Matrix, schema: Schema) -> Any:
     """A copy that the estimator is free to overwrite."""
     if sparse.issparse(X):
@@ -76,4 +88,13 @@ def _as_given(X: Matrix, schema: Schema) -> Any:
         return np.array(X)
     import pandas as pd
 
-    return pd.DataFrame(X, columns=list(schema.columns), copy=True)
+    frame = pd.DataFrame(X, columns=list(schema.columns), copy=True)
+    # A pipeline may pick columns by type. Poison that does not fit the type is never truncated.
+    for position, dtype in enumerate(schema.dtypes):
+        kind = pd.api.types.pandas_dtype(dtype)
+        if kind.kind in "biu":
+            with np.errstate(invalid="ignore"):
+                narrow = X[:, position].astype(getattr(kind, "numpy_dtype", kind))
+            if (narrow == X[:, position]).all():
+                frame.isetitem(position, pd.array(narrow, dtype=kind))
+    return frame

@@ -14,6 +14,8 @@ from arena.core.halfspace import Halfspace
 from arena.core.matrices import Array, Matrix, as_matrix, row_norms
 from arena.scenarios.closed_forms import angular_disagreement, gaussian_disagreement
 
+MOST_TYPICAL = 20_000
+
 
 class Distribution(ABC):
     """Write `draw`. The other methods state what is known, and may be left alone."""
@@ -38,7 +40,7 @@ class Distribution(ABC):
 
     def typical(self, dim: int, rng: np.random.Generator) -> Matrix:
         """Enough examples to estimate moments and quantiles from."""
-        return self.draw(min(20_000, max(2_000, 2**23 // dim)), dim, rng)
+        return self.draw(min(MOST_TYPICAL, max(2_000, 2**23 // dim)), dim, rng)
 
 
 class Isotropic(Distribution):

@@ -1,20 +1,17 @@
 """Tables by name: a numeric CSV file, or one of scikit-learn's bundled sets."""
 
-import csv
-import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import attrs
 
 from arena.core.errors import BadInput, listing, unknown
+from arena.scenarios.header import ENCODING, find_header
 from arena.scenarios.table import Table
 
 BUNDLED = ("breast-cancer", "digits", "iris", "wine")
-_ENCODING = "utf-8-sig"
 # pandas would also take "None" as missing, but that is a fair name for a class.
 _MISSING = ["", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
 
@@ -47,89 +44,53 @@ def _read_bundled(name: str, label: str | None) -> tuple[Any, Any]:
 def _of_classes(y: Any, classes: list[str]) -> Any:
     if len(set(classes)) != 2:
         raise BadInput(f"classes must be two different labels; got {listing(classes)}.")
-    labels = {f"{x:g}" if isinstance(x, float) else str(x): x for x in y.unique()}
-    for name in classes:
-        if name not in labels:
-            raise unknown("class", name, sorted(labels))
-    return y.isin([labels[name] for name in classes])
+    import pandas as pd
+
+    labels = classes if y.dtype.kind not in "iuf" else pd.to_numeric(classes, "coerce")
+    y = y.astype(str) if y.dtype.kind == "b" else y
+    for name, label in zip(classes, labels, strict=True):
+        if not (y == label).any():
+            raise unknown("class", name, map(str, sorted(y.unique())))
+    return y.isin(labels)
 
 
 def _read_csv(path: Path, label: str | None) -> tuple[Any, Any]:
     import pandas as pd
 
     try:
-        line, separator, header = _find_header(path, label)
+        header = find_header(path, label)
         frame = pd.read_csv(
             path,
-            sep=separator,
+            sep=header.separator,
             header=None,
-            skiprows=line,
-            encoding=_ENCODING,
+            skiprows=header.row,
+            encoding=ENCODING,
             skipinitialspace=True,
             skip_blank_lines=False,
-            names=range(len(header) + 1),
+            names=range(len(header.names) + 1),
             keep_default_na=False,
             na_values=_MISSING,
             low_memory=False,
         )
     except UnicodeDecodeError as error:
         raise BadInput(f"{path} is not UTF-8 text. Save it as CSV in UTF-8.") from error
-    except (OSError, csv.Error, pd.errors.ParserError) as error:
+    except (OSError, pd.errors.ParserError) as error:
         raise BadInput(f"Cannot read {path}: {str(error).strip()}") from error
     if not isinstance(frame.index, pd.RangeIndex):
         raise BadInput(f"{path} has more fields in its rows than in its header.")
-    frame.index += line + 1
+    frame.index += header.row + 1
     frame = frame.dropna(how="all")
     if frame.empty:
         raise BadInput(f"{path} has a header but no rows.")
-    frame = _name_columns(frame, header, path)
-    y = frame.pop(_label_column(header, label))
+    frame = _name_columns(frame, header.names, path)
+    y = frame.pop(header.label)
     if y.isna().any():
         raise BadInput(f"Line {y.isna().idxmax()} of {path} has no label.")
     X = pd.DataFrame({name: _numbers(column, path) for name, column in frame.items()})
+    # An empty row makes pandas read whole numbers as floats.
+    if y.dtype.kind == "f" and (y % 1 == 0).all():
+        y = y.astype("int64")
     return X, y if y.dtype.kind in "biuf" else y.astype(str).str.strip()
-
-
-def _find_header(path: Path, label: str | None) -> tuple[int, str, list[str]]:
-    """The line that names the label is the header, and shows the separator."""
-    with path.open(encoding=_ENCODING) as file:
-        lines = [(number, text) for number, text in enumerate(islice(file, 20), 1) if text.strip()]
-    if not lines:
-        raise BadInput(f"{path} is empty.")
-    readings = [
-        (number, separator, [cell.strip() for cell in cells])
-        for number, text in lines
-        for separator in ",;\t|"
-        for cells in csv.reader([text], delimiter=separator, skipinitialspace=True)
-    ]
-    # A title can hold the label's name too, but it has fewer cells than the header.
-    readings.sort(key=lambda reading: -len(reading[2]))
-    for number, separator, cells in readings:
-        if sum(map(bool, cells)) > 1 and _label_column(cells, label) and not _is_data(cells):
-            return number, separator, cells
-    header = min(
-        (r for r in readings if sum(map(bool, r[2])) > 1), key=lambda r: r[0], default=None
-    )
-    if header is None:
-        raise BadInput(f"{path} needs a label column and at least one more, separated by commas.")
-    if _is_data(header[2]):
-        raise BadInput(f"{path} needs a header line of column names; line {header[0]} holds data.")
-    if label is None:
-        raise BadInput(f"Name the label column with --label. The columns: {listing(header[2])}.")
-    raise unknown(f"label column in {path} named", label, header[2])
-
-
-def _is_data(cells: list[str]) -> bool:
-    numbers = [cell for cell in cells if re.fullmatch(r"[-+]?[\d.,]+([eE][-+]?\d+)?", cell)]
-    # Columns named 0, 1, 2, ... are what pandas writes for an array.
-    counting = len(numbers) > 1 and numbers == [str(i) for i in range(len(numbers))]
-    return len(numbers) >= len(cells) - 1 and not counting
-
-
-def _label_column(header: list[str], label: str | None) -> str | None:
-    if label is None or label in header:
-        return label
-    return next((name for name in header if name.lower() == label.strip().lower()), None)
 
 
 def _name_columns(frame: Any, header: list[str], path: Path) -> Any:

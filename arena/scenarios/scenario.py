@@ -113,6 +113,18 @@ class Scenario:
             return self.eta
         return None
 
+    @property
+    def memory(self) -> int:
+        """About how many bytes a game takes at its peak, with the built-in players."""
+        m, n = int(self.samples), int(self.dim)
+        table = self.source if isinstance(self.source, Table) else None
+        values = (m + 2_000) * n if table is None else entries(table.rows.X).size
+        # The clean and the poisoned rows, and learners' copies: more where they standardise.
+        biased = table or self.offset or getattr(self.target, "bias", 0)
+        copies = (7 if biased else 4) + (self.rounds > 1)
+        # Then labels, coins and scores, and each round's hypothesis.
+        return 8 * (copies * values + 12 * m + 6 * n * int(self.rounds))
+
     def __str__(self) -> str:
         if isinstance(self.source, Table):
             name = Path(self.source.source["data"]).name if self.source.source else "table"
@@ -142,12 +154,7 @@ class Scenario:
             raise BadInput("The target's weights must not all be 0.")
 
     def _check_memory(self) -> None:
-        if isinstance(self.source, Table):
-            values = entries(self.source.rows.X).size
-        else:
-            values = (int(self.samples) + 2_000) * int(self.dim)
-        # The clean rows, the poisoned rows and a learner's copy, then labels, coins and scores.
-        needed = 8 * (3 * values + 12 * int(self.samples))
+        needed = self.memory
         available = psutil.virtual_memory().total
         if needed > available:
             raise BadInput(

@@ -11,7 +11,7 @@ from arena.core.checks import Number
 from arena.core.errors import BadInput, listing
 from arena.core.matrices import Array, Indices, Matrix, as_matrix, dense, entries, with_entries
 from arena.core.sample import Sample, Schema
-from arena.scenarios.distributions import Distribution
+from arena.scenarios.distributions import MOST_TYPICAL, Distribution
 from arena.scenarios.domain import Domain
 
 TEST_SHARE = 0.3
@@ -21,13 +21,14 @@ TEST_SHARE = 0.3
 class Resampling(Distribution):
     """A table's training rows, drawn with replacement: all that an adversary knows of D."""
 
-    rows: Sample = attrs.field(repr=False)
+    _rows: Sample = attrs.field(repr=False)
 
     def draw(self, m: int, dim: int, rng: np.random.Generator) -> Matrix:
-        return self.rows.X[rng.integers(len(self.rows), size=m)]
+        return self._rows.X[rng.integers(len(self._rows), size=m)]
 
     def typical(self, dim: int, rng: np.random.Generator) -> Matrix:
-        return self.rows[:].X
+        # The rows were shuffled, so the first ones are a fair sample.
+        return self._rows.X[:MOST_TYPICAL].copy()
 
 
 @attrs.frozen(unsafe_hash=True)
@@ -64,7 +65,8 @@ class Table:
     def of(cls, X: Any, y: Any, test: Any = None, domain: Domain | None = None) -> "Table":
         columns = tuple(X.columns) if hasattr(X, "columns") else None
         labels = _labels(y)
-        schema = Schema(_two_classes(labels), columns)
+        dtypes = () if columns is None else tuple(map(str, X.dtypes))
+        schema = Schema(_two_classes(labels), columns, dtypes)
         rows = _encode(X, labels, schema)
         if domain is not None and not isinstance(domain, Domain):
             raise BadInput(f"domain must be an arena.Domain; got {domain!r}.")

@@ -76,4 +76,4 @@ def _told_apart(entrants: list[Entrant[T]]) -> list[Entrant[T]]:
 
 
 def _same(a: Entrant[T], b: Entrant[T]) -> bool:
-    return a.value is b.value or (a.recipe == b.recipe and "'opaque'" not in repr(a.recipe))
+    return a.value is b.value or a.recipe == b.recipe

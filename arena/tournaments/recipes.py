@@ -3,9 +3,14 @@
 import dataclasses
 import inspect
 import math
+import secrets
+import sys
+from hashlib import blake2b
+from pathlib import Path
 from typing import Any
 
 import attrs
+import cloudpickle
 import numpy as np
 
 from arena.core import names
@@ -37,6 +42,8 @@ def recipe(value: Any) -> Any:
             return {"dict": [[recipe(key), recipe(item)] for key, item in value.items()]}
         case np.ndarray():
             return {"array": recipe(value.tolist())}
+        case range() | slice():
+            return {type(value).__name__: recipe([value.start, value.stop, value.step])}
         case Estimator():
             return recipe(value.estimator)
         case Table():
@@ -44,8 +51,8 @@ def recipe(value: Any) -> Any:
     cls = type(value)
     if _may_build(cls) and (arguments := _arguments(value)) is not None:
         arguments = {key: recipe(item) for key, item in arguments.items()}
-        return {"class": names.reference_to(cls), "arguments": arguments}
-    return {"opaque": f"{cls.__module__}.{cls.__qualname__}"}
+        return {"class": names.reference_to(cls), "arguments": arguments, "code": _code_hash(cls)}
+    return {"opaque": f"{cls.__module__}.{cls.__qualname__}", "code": _fingerprint(value)}
 
 
 def cook(written: Any) -> Any:
@@ -59,6 +66,10 @@ def cook(written: Any) -> Any:
             return tuple(cook(items))
         case {"dict": pairs}:
             return dict(cook(pairs))
+        case {"range": limits}:
+            return range(*limits)
+        case {"slice": limits}:
+            return slice(*cook(limits))
         case {"array": items}:
             return np.array(cook(items))
         case {"class": reference, "arguments": arguments}:
@@ -78,11 +89,31 @@ def init_fields(instance: Any) -> dict[str, Any]:
 
 def _may_build(cls: type) -> bool:
     """A record must not run just any constructor. Parts of players opt in with `replayable`."""
-    return issubclass(cls, _OURS) or hasattr(cls, "__sklearn_tags__") or hasattr(cls, "replayable")
+    marks = "__sklearn_tags__", "get_n_splits", "replayable"
+    return issubclass(cls, _OURS) or any(hasattr(cls, mark) for mark in marks)
+
+
+def _code_hash(cls: type) -> str:
+    """Keeps the games of an edited plugin apart from those of the earlier one."""
+    file = Path(getattr(sys.modules.get(cls.__module__), "__file__", None) or "")
+    if "<locals>" in cls.__qualname__ or not file.is_file():
+        return _fingerprint(cls)
+    return blake2b(file.read_bytes(), digest_size=4).hexdigest()
+
+
+def _fingerprint(value: Any) -> str:
+    """Equal only for equal values, though equal values may differ in it."""
+    try:
+        return blake2b(cloudpickle.dumps(value), digest_size=4).hexdigest()
+    except Exception:
+        return secrets.token_hex(4)
 
 
 def _arguments(value: Any) -> dict[str, Any] | None:
     parameters = inspect.signature(type(value)).parameters
+    if getattr(value, "_sklearn_output_config", None):
+        # What set_output chose is not among the parameters.
+        return None
     if hasattr(value, "get_params"):
         # Defaults are left out here, since some of them are functions or types.
         defaults = {key: parameter.default for key, parameter in parameters.items()}

@@ -3,14 +3,15 @@
 import json
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, closing
 from copy import deepcopy
 from hashlib import blake2b
 from itertools import product
 from typing import Any
 
 import attrs
+import psutil
 
 from arena.core.checks import Number
 from arena.core.errors import Inapplicable, RuleViolation
@@ -49,11 +50,7 @@ def tournament(
         if jobs == 1:
             batches: Iterable[Iterable[Record]] = (field.play(*draw) for draw in draws)
         else:
-            from loky import ProcessPoolExecutor
-
-            pool = ProcessPoolExecutor(min(jobs, len(draws)))
-            stack.callback(pool.shutdown, kill_workers=True)
-            batches = pool.map(lambda draw: list(field.play(*draw)), draws)
+            batches = stack.enter_context(closing(_in_workers(field, draws, jobs)))
         for batch in batches:
             for record in batch:
                 records.append(record)
@@ -99,6 +96,22 @@ class Field:
                 )
 
 
+def _in_workers(
+    field: Field, draws: list[tuple[Entrant[Scenario], int]], jobs: int
+) -> Generator[list[Record], None, None]:
+    from loky import BrokenProcessPool, ProcessPoolExecutor
+
+    room = psutil.virtual_memory().total // max(scenario.value.memory for scenario, _ in draws)
+    pool = ProcessPoolExecutor(min(jobs, len(draws), room))
+    try:
+        for future in [pool.submit(lambda *draw: list(field.play(*draw)), *d) for d in draws]:
+            yield future.result()
+    except BrokenProcessPool as error:
+        raise ChildProcessError("A player killed its process, which ends the run.") from error
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
 def _identity(
     adversary: Entrant[Adversary], learner: Entrant[Learner], scenario: Entrant[Scenario], seed: int
 ) -> dict[str, Any]:
@@ -136,4 +149,5 @@ def _failure(error: BaseException) -> dict[str, Any]:
         return {"status": "inapplicable", "message": str(error)}
     if isinstance(error, RuleViolation):
         return {"status": "illegal", "message": str(error)}
-    return {"status": "failed", "message": f"{type(error).__name__}: {error}"}
+    message = " ".join([f"{type(error).__name__}: {error}", *getattr(error, "__notes__", [])])
+    return {"status": "failed", "message": message}

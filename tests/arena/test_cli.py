@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+from arena import Results
 from arena.cli import main, progress
 
 SMALL = "--dim", "5", "--samples", "300", "--seeds", "2"
@@ -54,6 +55,27 @@ def test_json_is_all_that_stdout_holds():
     assert all(g["degradation"] == g["error"] - g["clean_error"] for g in games)
     assert [g["corrupted"] > 0 for g in games] == [False, False, True, True]
     assert "thinking" in run.stderr
+
+
+def test_workers_and_compiled_code_print_to_stderr_too():
+    players = "-a", "mine.py:Noisy", "-l", "sklearn.svm:LinearSVC(verbose=1)"
+    command = [sys.executable, "-m", "arena", "run", *SMALL, *players, "--json", "--jobs", "2"]
+    run = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert [json.loads(line)["status"] for line in run.stdout.splitlines()] == ["ok", "ok"]
+    assert "thinking" in run.stderr
+
+
+def test_an_edited_plugins_games_are_not_blended_with_its_earlier_ones(tmp_path):
+    for source, seeds in ((PLUGIN, "3"), (PLUGIN.replace("view.rows", "[]"), "2")):
+        (tmp_path / "mine.py").write_text(source)
+        arena(
+            "run", *SMALL[:4], "--seeds", seeds, "-a", "mine.py:Noisy", "-l", "svm", "--out", "run"
+        )
+    attacks = Results.load("run").summaries()[0]["svm"].attacks
+    assert {name: e.seeds for name, e in attacks.items()} == {
+        "mine.py:Noisy": 3,
+        "mine.py:Noisy v2": 2,
+    }
 
 
 def test_a_failure_is_recorded_and_the_rest_goes_on():

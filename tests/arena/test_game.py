@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import attrs
 import numpy as np
 import pytest
@@ -144,6 +146,31 @@ def test_an_online_learner_gets_only_the_new_examples():
     game = arena.play(Shove(), Online(), attrs.evolve(SMALL, rounds=400))
     assert set(sizes) == {1}
     assert game.error == pytest.approx(arena.play(Shove(), MEAN, SMALL).error)
+
+
+def test_history_keeps_the_answers_of_a_learner_that_updates_in_place():
+    seen = []
+
+    class Counter:
+        rounds = 1
+
+        def predict(self, X):
+            return np.ones(len(X))
+
+    class InPlace(arena.Learner):
+        def fit(self, sample, rng):
+            return Counter()
+
+        def update(self, hypothesis, sample, rng):
+            hypothesis.rounds += 1
+            return hypothesis
+
+    def look(view):
+        seen[:] = [turn.hypothesis.rounds for turn in view.history]
+        return view.flip([])
+
+    arena.play(Moving(look), InPlace(), attrs.evolve(SMALL, rounds=4))
+    assert seen == [1, 2, 3]
 
 
 def test_a_learner_may_draw_for_itself_but_not_too_much():
@@ -301,11 +328,12 @@ def test_writing_into_the_view_cannot_change_the_game(form, table):
         for turn in view.history:
             arrays += [turn.move.rows, turn.move.y, turn.hypothesis.weights]
         for array in [*arrays, view.after(view.flip(rows)).y]:
-            try:
+            with suppress(ValueError):
                 array.setflags(write=True)
                 array[...] = 1
-            except ValueError:
-                pass
+            # This ignores the read-only flag.
+            with suppress(ValueError, IndexError):
+                np.negative.at(array, np.arange(array.size if array.ndim == 1 else 2))
         return view.flip(rows)
 
     X = sparse.csr_array(table[0]) if form == "sparse" else table[0]

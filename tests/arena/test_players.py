@@ -10,7 +10,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression, SGDClassifier
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import LinearSVC
 
 import arena
@@ -50,7 +50,9 @@ def test_a_bad_adversary_names_its_cause(name, message):
         as_adversary(name)
 
 
-def test_a_regressor_is_refused():
+def test_what_is_no_classifier_is_refused():
+    with pytest.raises(arena.BadInput, match="cannot be used"):
+        as_learner("sklearn.model_selection:GridSearchCV(estimator='svm', param_grid={})")
     with pytest.raises(arena.BadInput, match="not a classifier"):
         as_learner(LinearRegression())
 
@@ -77,6 +79,9 @@ def test_a_linear_estimator_is_scored_in_closed_form():
     [
         make_pipeline(StandardScaler(copy=False), RandomForestClassifier(3)),
         GridSearchCV(SGDClassifier(), {"alpha": [1e-4, 1e-3, 0.01]}, cv=KFold(2, shuffle=True)),
+        GridSearchCV(
+            make_pipeline(LogisticRegression()), {"logisticregression": [SGDClassifier()]}
+        ),
     ],
 )
 def test_an_estimator_is_cloned_and_seeded(estimator):
@@ -85,6 +90,7 @@ def test_an_estimator_is_cloned_and_seeded(estimator):
     assert (first.sample.X == arena.Oracle(SMALL, "mean-pull").draw(400).X).all()
     assert not hasattr(estimator, "classes_")
     assert {v for k, v in estimator.get_params().items() if k.endswith("random_state")} == {None}
+    assert "random_state=" not in repr(estimator).replace("random_state=None", "")
 
 
 def test_an_estimator_gets_the_users_columns_and_labels(table):
@@ -94,6 +100,20 @@ def test_an_estimator_gets_the_users_columns_and_labels(table):
     game = arena.play("twin", model, arena.Scenario.from_data(X, y))
     assert list(game.classifier.estimator.classes_) == ["ham", "spam"]
     assert game.clean_error < 0.08
+
+
+@pytest.mark.parametrize(
+    ("domain", "kinds"), [(None, ["int8", "bool", "float64"]), (arena.Domain(), ["float64"] * 3)]
+)
+def test_columns_keep_their_types_unless_that_would_truncate_poison(table, domain, kinds):
+    seen = []
+    X = pd.DataFrame(table[0][:, 2:5]).astype({0: "int8", 1: bool})
+    watch = FunctionTransformer(lambda frame: seen.append(frame) or frame)
+    scenario = arena.Scenario.from_data(X, table[1], domain=domain)
+    game = arena.play("far-outliers", make_pipeline(watch, LogisticRegression()), scenario)
+    poisoned = seen[2]  # After the clean run's training and test rows.
+    assert list(map(str, poisoned.dtypes)) == kinds
+    assert (poisoned.to_numpy(float) == game.sample.X).all()
 
 
 @pytest.mark.parametrize("model", [LinearSVC(), RandomForestClassifier(9)])

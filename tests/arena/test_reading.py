@@ -43,6 +43,7 @@ def test_a_file_as_people_save_it(tmp_path, text):
     ("text", "label", "message"),
     [
         (CLEAN, "kin", "Did you mean 'kind'"),
+        ("a,b,kind\ntrue,false,spam\nfalse,true,ham\n", "spam", "no label column"),
         (CLEAN, None, "--label.*a, b, kind"),
         ("", "kind", "is empty"),
         ("a,kind\n", "kind", "no rows"),
@@ -63,6 +64,24 @@ def test_a_file_as_people_save_it(tmp_path, text):
 def test_a_bad_file_names_its_cause(tmp_path, text, label, message):
     with pytest.raises(BadInput, match=message):
         read(tmp_path, text, label)
+
+
+@pytest.mark.parametrize("header", ['id,kind,"smoker\n(0/1)"', "2019,kind,2021"])
+def test_odd_column_names(tmp_path, header):
+    rows = read(tmp_path, header + "\n1,0,1\n2,0,0\n3,1,1\n4,1,0\n")
+    assert rows.y.tolist() == [-1, -1, 1, 1]
+    assert rows.X.tolist() == [[1, 1], [2, 0], [3, 1], [4, 0]]
+
+
+def test_very_long_lines(tmp_path):
+    head = ",".join(f"column{i:040}" for i in range(3000))
+    body = "".join("1," * 3000 + f"{i % 2}\n" for i in range(4))
+    assert read(tmp_path, f"{head},kind\n{body}").X.shape == (4, 3000)
+
+
+def test_numeric_classes_match_by_value(tmp_path):
+    text = "a,kind\n" + "1,+1000001\n2,-1\n3,1000002\n" * 2 + "\n"
+    assert read(tmp_path, text, classes=["+1000001", "-1"]).schema.classes == (-1, 1000001)
 
 
 def test_two_classes_of_many(tmp_path):

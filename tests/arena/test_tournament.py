@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -120,6 +121,32 @@ def test_repeats_are_dropped_and_namesakes_kept_apart():
     assert {s.learner for s in results.summaries()[0].standings} == {"Counting", "Counting #2"}
 
 
+def test_players_and_distributions_that_only_look_alike_are_kept_apart():
+    def flipping(count):
+        class Flip(arena.Adversary):
+            def attack(self, view, rng):
+                return view.flip(view.rows[:count])
+
+        return Flip()
+
+    assert [r.corrupted for r in arena.tournament([flipping(0), flipping(1)], "svm", SMALL, 1)] == [
+        0,
+        1,
+    ]
+    scenarios = [attrs.evolve(SMALL, distribution=D) for D in (stats.norm(), stats.laplace())]
+    records = [arena.tournament("twin", "svm", scenario, 1)[0] for scenario in scenarios]
+    assert len(arena.Results(records).summaries()) == 2
+
+
+def test_a_learners_crash_in_a_rehearsal_is_named():
+    class Rehearsing(arena.Adversary):
+        def attack(self, view, rng):
+            return view.fit(view.sample[:0])
+
+    [record] = arena.tournament(Rehearsing(), LogisticRegression(), SMALL, 1)
+    assert "The learner raised this in view.fit" in record.message
+
+
 @pytest.mark.parametrize("noise", ["malicious", "nasty", "label"])
 def test_no_learner_is_below_the_floor_unless_told_the_target(noise):
     scenario = Scenario(dim=5, samples=3000, eta=0.1, noise=noise)
@@ -192,7 +219,9 @@ def test_every_record_replays(tmp_path):
         ),
         Scenario.from_file("iris", classes=["versicolor", "virginica"], eta=0.2, noise="nasty"),
     ]
-    model = make_pipeline(StandardScaler(), LogisticRegression(C=np.inf))
+    pipeline = make_pipeline(StandardScaler(), LogisticRegression(C=np.inf))
+    grid = {"logisticregression__max_iter": range(50, 52)}
+    model = GridSearchCV(pipeline, grid, cv=StratifiedKFold(2, shuffle=True))
     learners = [model, "perceptron", "sklearn.linear_model:SGDClassifier(alpha=0.1)"]
     arena.tournament("mean-pull(reach=2, spread=1)", learners, scenarios, [5], out=tmp_path)
     lines = (tmp_path / "games.jsonl").read_text().splitlines()

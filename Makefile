@@ -23,9 +23,12 @@ wheel-check: $(BIN)/pip
 	$(BIN)/python -m venv "$$scratch/venv" && cd "$$scratch" && \
 	venv/bin/pip install --quiet ./*.whl && venv/bin/arena run --seeds 2
 
-benchmarks: .venv/demo.ready
+benchmarks: .venv/benchmarks.ready
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/sphere.py
+	$(BIN)/python benchmarks/scaling.py
+	$(BIN)/python benchmarks/worst.py
+	$(BIN)/python benchmarks/paper.py
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("$(TOO_OLD)")'

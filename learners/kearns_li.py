@@ -10,7 +10,7 @@ from learners.filters import NormFilter, sifted
 
 CLEAN_TRIALS = 3
 """How many subsamples are expected to miss all the poison."""
-WIDEST = 256
+WIDEST = 128
 
 
 @attrs.frozen
@@ -50,7 +50,7 @@ class KearnsLi(Learner):
                 f"With {self.trials} trials kearns-li is limited to eta * dim <= {affordable:.1f}; "
                 f"got {sample.eta * n:.1f}."
             )
-        size = int(min(max(30 * n, 300), affordable / max(decay, 1e-12), len(sample)))
+        size = int(min(np.clip(30 * n, 300, 1000), affordable / max(decay, 1e-12), len(sample)))
         return size, min(self.trials, math.ceil(CLEAN_TRIALS * math.exp(decay * size)))
 
 

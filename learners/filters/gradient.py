@@ -18,7 +18,7 @@ class GradientFilter(Filter):
 
     model: ConvexLearner = attrs.field(factory=Logistic)
     rounds: int = attrs.field(default=4, validator=Number(at_least=0, whole=True))
-    rate: float = attrs.field(default=0.5, validator=Number(above=0))
+    rate: float = attrs.field(default=0.6, validator=Number(above=0))
 
     def sift(self, sieve: Sieve, rng: np.random.Generator) -> None:
         sample = sieve.sample

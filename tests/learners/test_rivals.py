@@ -12,7 +12,7 @@ from learners import KKMSL1, KearnsLi, KKMSPairs, Trimmed
 GAUSSIAN = Scenario(dim=50, samples=20_000, eta=0.05)
 ATTACKS = [
     "mean-pull",
-    "far-outliers",
+    "far-outliers(distance=300, scatter=2, positive=1)",
     "twin",
     "mean-pull(depth=0.15, reach=1.2, spread=1)",
     "mean-pull(depth=0.2, reach=2, positive=1)",
@@ -85,7 +85,7 @@ def test_kkms_l1_is_no_halfspace(rng):
     [
         (KKMSL1(degree=3), (10, 50), 0, "2,000 monomials.*has 23,426"),
         (KearnsLi(), (10, 100), 0.05, r"eta \* dim <= 3.5; got 5.0"),
-        (KearnsLi(), (10, 300), 0, "256 columns"),
+        (KearnsLi(), (10, 300), 0, "128 columns"),
         (KKMSPairs(), (3_000_000, 3), 0, "m²n"),
         ("dunagan-vempala", (10, 3000), 0, "2,048 columns"),
     ],

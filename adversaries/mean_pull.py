@@ -50,9 +50,9 @@ class MeanPull(Adversary):
         self, view: View, space: Geometry, across: Array, rng: np.random.Generator
     ) -> Array:
         """The places of the two clusters at which they turn the mean the most."""
-        lengths = max(10, math.sqrt(space.dim)) * np.array(
-            [1, 3, 1e4][: 1 + 2 * view.domain.bounded]
-        )
+        # A bounded domain draws the longer ones in to its edge.
+        stretches = [1, 3, 1e4] if view.domain.bounded else [1]
+        lengths = max(10, math.sqrt(space.dim)) * np.array(stretches)
         pulls = self._pulls(space, across, lengths, degrees=np.linspace(0, 90, 46))
         # Each pull is judged by where the domain lets it land.
         places = np.stack([space.coordinates(space.points(y * pulls)) for y in SIDES])
@@ -65,20 +65,19 @@ class MeanPull(Adversary):
     ) -> Array:
         """In a table's box the farthest point is a corner, which is cheap for a learner to fit."""
         pulls = self._pulls(space, across, np.array([2.5, 4, 7, 15, 60]), np.array([30, 60, 85]))
+        if len(pulls) == 1:
+            return np.outer(SIDES, pulls[0])
         clusters = [space.points(np.outer(SIDES, pull)) for pull in pulls]
         shares = np.array([self.positive, 1 - self.positive])
-        best = (
-            np.argmax(surrogate_errors(view, clusters, SIDES, shares, rng)) if len(pulls) > 1 else 0
-        )
-        return np.outer(SIDES, pulls[best])
+        errors = surrogate_errors(view, clusters, SIDES, shares, rng)
+        return np.outer(SIDES, pulls[np.argmax(errors)])
 
     def _pulls(self, space: Geometry, across: Array, lengths: Array, degrees: Array) -> Array:
         """Candidates for y·x, with the depth and the reach that were given, if any."""
         if self.reach is not None:
             lengths = np.array([abs(self.reach)])
-        depths, reaches = (
-            np.outer(lengths, side(np.radians(degrees))) for side in (np.sin, np.cos)
-        )
+        depths = np.outer(lengths, np.sin(np.radians(degrees)))
+        reaches = np.outer(lengths, np.cos(np.radians(degrees)))
         if self.depth is not None:
             depths[:] = self.depth
         if self.reach is not None:

@@ -47,16 +47,21 @@ def draw_rates(axes, xs, rates, symbol):
     axes.set(xlabel=symbol, ylabel="tolerated η", xticks=xs)
     axes.xaxis.set_major_formatter(ScalarFormatter())
     axes.xaxis.set_minor_formatter(NullFormatter())
-    rows = ([f"`{name}`", *(f"{x:.3f}" for x in row)] for name, row in rates.items())
+    rows = (
+        [f"`{name}`", *(f"{x:.3f}".replace("nan", "n/a") for x in row)]
+        for name, row in rates.items()
+    )
     print_table([symbol, *map(str, xs)], rows)
 
 
 def rate_on_sphere(name, n):
     # The widest sphere is slow, and its sample is large enough to vary little.
     seeds = SEEDS[:1] if n == DIMS[-1] else SEEDS
-    return arena.tolerated_rate(
-        name, arena.Scenario("sphere", n, 100 * n, radius=1), 0.1, SPHERE_ATTACKS, seeds
-    )
+    scenario = arena.Scenario("sphere", n, 100 * n, radius=1)
+    try:
+        return arena.tolerated_rate(name, scenario, 0.1, SPHERE_ATTACKS, seeds)
+    except arena.Inapplicable:
+        return np.nan
 
 
 def theorem_1():

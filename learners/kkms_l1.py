@@ -66,9 +66,9 @@ class KKMSL1(Learner):
     )
 
     def fit(self, sample: Sample, rng: np.random.Generator) -> PolynomialThreshold:
-        degree = self._degree(len(sample), sample.dim)
+        degree = self._degree(int(np.count_nonzero(sample.masses)), sample.dim)
         sieve = sifted(sample, (NormFilter(),), rng)
-        unit = float(np.median(sieve.design.lengths[sieve.kept])) / math.sqrt(sample.dim)
+        unit = sieve.median(sieve.design.lengths) / math.sqrt(sample.dim)
         monomials, kept = (
             Monomials(sieve.design.scaling, max(unit, 1e-100), degree),
             sample[sieve.kept],

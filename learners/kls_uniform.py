@@ -26,6 +26,6 @@ class KLSUniform(Learner):
             return mean_of_directions(sifted(sample, (NormFilter(), SpectralFilter()), rng))
         sieve = Sieve(sample, share=1, reserve=0)
         # The paper's examples have length 1. Here the median length is the unit.
-        unit = float(np.median(sieve.design.lengths))
+        unit = sieve.median(sieve.design.lengths)
         ThresholdFilter(10 * math.log(len(sample)) / sample.dim * unit**2).sift(sieve, rng)
         return mean_halfspace(sample, sieve.design, sieve.masses, distrusted=~sieve.kept)

@@ -54,9 +54,9 @@ class Perceptron(Learner):
         one_pass = _dense_pass if isinstance(sample.X, np.ndarray) else _sparse_pass
         steps = one_pass(design, sample.y, sample.masses, memory.weights)
         w = memory.weights + design.combine(steps)
-        # A step taken at row i is part of the weights for the m − i rows from there on.
-        m = len(sample)
-        total = memory.total + m * memory.weights + design.combine(steps * np.arange(m, 0, -1))
+        # A step taken at one row is part of the weights for every row from there on.
+        onward = np.cumsum(sample.masses[::-1])[::-1]
+        total = memory.total + onward[0] * memory.weights + design.combine(steps * onward)
         answer = design.halfspace(total if self.averaged else w)
         return OnlineHalfspace(answer.weights, answer.bias, memory=Memory(w, total, design.scaling))
 

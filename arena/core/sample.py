@@ -68,7 +68,11 @@ class Sample:
     @property
     def masses(self) -> Array:
         """`weights`, or 1 for each row if there are none."""
-        return np.ones(len(self)) if self.weights is None else self.weights
+        if self.weights is None:
+            return np.ones(len(self))
+        if len(self) and not self.weights.any():
+            raise BadInput("Nothing can be learned from a sample whose weights are all 0.")
+        return self.weights
 
     def copy(self) -> "Sample":
         return self.holding(self.X.copy(), self.y.copy())

@@ -39,7 +39,12 @@ class Estimator(Learner):
         labels = np.array(sample.schema.classes)[(sample.y > 0).astype(int)]
         step = model.steps[-1][0] + "__" if hasattr(model, "steps") else ""
         weights = {} if sample.weights is None else {step + "sample_weight": sample.weights.copy()}
-        model.fit(_as_given(sample.X, sample.schema), labels, **weights)
+        try:
+            model.fit(_as_given(sample.X, sample.schema), labels, **weights)
+        except TypeError as error:
+            if "sample_weight" in str(error):
+                error.add_note("It takes no weights. To boost it, use sampling='reject'.")
+            raise
         return FittedEstimator(model, sample.schema)
 
 

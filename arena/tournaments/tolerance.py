@@ -2,6 +2,7 @@
 
 import math
 import statistics
+from bisect import bisect_left
 from collections import deque
 from copy import deepcopy
 from typing import Any
@@ -50,15 +51,16 @@ def tolerated_rate(
         top, survived = len(rates) - 1, 0
         while survived < len(attacks) and top > 0:
             if not holds(attacks[0], rates[top]):
-                low, high, survived = 0, top, 0
-                while high - low > 1:
-                    middle = (low + high) // 2
-                    low, high = (
-                        (middle, high) if holds(attacks[0], rates[middle]) else (low, middle)
-                    )
-                top = low
+                # Rate 0 is taken to hold, so only those between it and the top are tried.
+                top = (
+                    bisect_left(rates, True, 1, top, key=lambda eta: not holds(attacks[0], eta)) - 1
+                )
+                survived = 0
             survived += 1
             attacks.rotate(-1)
+        if top == 0:
+            # A learner that refuses even clean data has not been measured, and says why here.
+            Match(natures[0].at(0)).clean_error(player)
     if applied == {False}:
         raise BadInput(f"None of the adversaries has a move in this scenario: {scenario}.")
     return rates[top]

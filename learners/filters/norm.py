@@ -22,18 +22,18 @@ class NormFilter(Filter):
     def sift(self, sieve: Sieve, rng: np.random.Generator) -> None:
         if sieve.sample.through_origin:
             lengths = sieve.design.lengths
-            sieve.remove(sieve.above(lengths, self.far * np.median(lengths[sieve.kept]) or np.inf))
+            sieve.remove(sieve.above(lengths, self.far * sieve.median(lengths) or np.inf))
             return
         for _ in range(MOST_ROUNDS):
             distances = _distances_from_core(sieve)
-            typical = max(float(np.median(distances[sieve.kept])), RESOLUTION)
+            typical = max(sieve.median(distances), RESOLUTION)
             if sieve.remove(sieve.above(distances, self.far * typical)).size == 0:
                 return
 
 
 @attrs.frozen
 class RadiusFilter(Filter):
-    """Remove the rows that are longer than a given radius."""
+    """Remove the rows that are longer than a radius; off the origin, in standardised columns."""
 
     radius: float
 
@@ -43,9 +43,9 @@ class RadiusFilter(Filter):
 
 def _distances_from_core(sieve: Sieve) -> Array:
     """Far rows drag each column's mean and deviation, but not those of the nearer rows."""
-    design = sieve.design
-    reach = np.quantile(design.lengths[sieve.kept], max(0.5, 0.95 - 1.5 * sieve.sample.eta))
-    core = sieve.kept & (design.lengths <= reach)
+    design, trusted = sieve.design, sieve.masses > 0
+    reach = np.quantile(design.lengths[trusted], max(0.5, 0.95 - 1.5 * sieve.sample.eta))
+    core = trusted & (design.lengths <= reach)
     mean, deviation = column_moments(design.rows[np.flatnonzero(core)])
     # A feature that is mostly 0 varies little in the core, with or without poison.
     common = (sieve.sample.X != 0).sum(axis=0) > len(core) / 2

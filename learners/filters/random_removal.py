@@ -24,12 +24,12 @@ class RandomRemovalFilter(Filter):
             ranked = trial.above(squares, 0)
             terms = trial.shares[ranked] * squares[ranked]
             trimmed = terms[np.cumsum(trial.shares[ranked]) > trial.sample.eta].sum()
-            gaps.append((terms.sum(), trimmed))
+            gaps.append(terms.sum() - trimmed)
             # Sorting by weight over an exponential draw samples without replacement.
             order: Indices = trial.above(squares / rng.standard_exponential(len(squares)), 0)
             count = np.searchsorted(np.cumsum(trial.masses[order]), batch) + 1
             if trial.remove(order[:count]).size == 0:
                 break
-        best = min(range(len(gaps)), key=lambda i: gaps[i][0] - gaps[i][1], default=0)
+        best = int(np.argmin(gaps)) if gaps else 0
         for rows in trial.rounds[earlier : earlier + best]:
             sieve.remove(rows)

@@ -3,11 +3,13 @@
 from abc import ABC, abstractmethod
 from copy import copy
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from arena import Sample
 from arena.core.matrices import Array, Indices, Mask, by_row, entries, with_entries
+from arena.engine.referee import as_rows
 from learners.parts.design import Design, Scaling
 
 
@@ -56,13 +58,18 @@ class Sieve:
         twin.rounds = list(self.rounds)
         return twin
 
+    def median(self, values: Array) -> float:
+        """Over the trusted rows that have any weight."""
+        return float(np.median(values[self.masses > 0]))
+
     def above(self, scores: Array, limit: float) -> Indices:
         """The trusted rows that score at least this, highest first."""
         rows = np.flatnonzero((self.masses > 0) & (scores >= limit))
         return rows[np.argsort(-scores[rows])]
 
-    def remove(self, suspects: Indices) -> Indices:
-        """Remove as many as is allowed, from the first on, and say which."""
+    def remove(self, rows: Any) -> Indices:
+        """Remove as many as is allowed, from the first on, and say which. Takes a mask too."""
+        suspects = as_rows(rows, len(self.kept))
         classes, masses = self._classes[suspects], self.masses[suspects]
         taken = np.where(classes, np.cumsum(masses * classes), np.cumsum(masses * (1 - classes)))
         allowed = suspects[taken <= self._spare[classes]]

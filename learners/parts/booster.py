@@ -9,9 +9,10 @@ import math
 import attrs
 import numpy as np
 
-from arena import Classifier, Learner, OracleHandle, Sample
+from arena import Classifier, Halfspace, Learner, OracleHandle, Sample
 from arena.core.matrices import Array, Indices
 from arena.engine.seat import Seat
+from learners.parts.mean import with_best_bias
 from learners.parts.votes import Ensemble, Voter
 
 # A row this much lighter than the mean moves no weak learner, and leaving it out saves work.
@@ -57,8 +58,11 @@ class Rejecting:
         self, weights: Array, mean: float, rng: np.random.Generator
     ) -> tuple[Indices, Sample]:
         odds = weights * self.batch.masses / self.batch.masses.max()
-        # The heaviest row is always taken, so that a tiny batch is not left empty.
-        rows = np.flatnonzero((odds > rng.random(len(odds))) | (odds == odds.max()))
+        accepted = odds > rng.random(len(odds))
+        # Many learners need both classes, so the heaviest row of each is always taken.
+        for label in np.unique(self.batch.y):
+            accepted[np.argmax(np.where(self.batch.y == label, odds, -1))] = True
+        rows = np.flatnonzero(accepted)
         return rows, attrs.evolve(self.batch[rows], weights=None)
 
     def advance(self, gain: Array | None, ensemble: Ensemble) -> bool:
@@ -86,23 +90,25 @@ def boost(
     m, rounds = oracle.remaining, rounds or SAMPLINGS[sampling].default_rounds
     source, seat, ensemble = SAMPLINGS[sampling](oracle, rounds), Seat(weak), Ensemble(m)
     epsilon = epsilon or _calibrated_epsilon(source.batch, m)
+    note = None
     for count in range(rounds + 1):
         batch, weights = source.batch, np.exp(-np.maximum(source.scores, 0))
         mean = float(np.average(weights, weights=batch.masses))
         if mean < epsilon:
             break
         if count == rounds:
-            return ensemble.classifier(
+            note = (
                 f"Boosting hit its cap of {rounds} rounds with a mean weight of {mean:.3g}, "
                 f"short of {epsilon:.3g}."
             )
+            break
         rows, offered = source.choose(weights, mean, rng)
         # All the poison may still have its full weight.
         answer = seat.learn(attrs.evolve(offered, eta=min(batch.eta / mean, 0.45)), rng)
         removed = seat.removed(answer, len(rows))
         trusted = np.ones(len(rows), dtype=bool) if removed is None else ~removed
         ensemble.tally(source.first + rows, trusted)
-        voter = Voter.of(answer, offered.X, trusted if edge is None else None)
+        voter = Voter.of(answer, offered.X, trusted, rescale=edge is None)
         gains = batch.y * voter(batch.X)
         if edge is None:
             step, toll = _measured_step(gains[rows], offered.masses * trusted), 0.0
@@ -112,7 +118,11 @@ def boost(
             ensemble.add(voter, step, toll)
         if not source.advance(step * (gains - toll) if step > 0 else None, ensemble):
             break
-    return ensemble.classifier()
+    vote = ensemble.classifier(note)
+    if isinstance(vote, Halfspace) and len(source.batch) == m and not source.batch.through_origin:
+        # Like any convex loss, the weights give up a small class too early.
+        return with_best_bias(vote, source.batch)
+    return vote
 
 
 def _measured_step(gains: Array, masses: Array) -> float:
@@ -123,4 +133,9 @@ def _measured_step(gains: Array, masses: Array) -> float:
 
 def _calibrated_epsilon(sample: Sample, m: int) -> float:
     """Below a few η the poison holds most of the weight, and below some n/m too few rows do."""
-    return min(max(3 * sample.eta, min(10 * sample.dim / m, 0.1), 0.02), 0.7)
+    epsilon = min(max(3 * sample.eta, min(10 * sample.dim / m, 0.1), 0.02), 0.7)
+    if sample.through_origin:
+        return epsilon
+    # Any more than the smaller class's share, and a constant vote would be good enough.
+    minority = (1 - abs(float(np.average(sample.y, weights=sample.masses)))) / 2
+    return min(epsilon, max(minority, 0.005))

@@ -30,7 +30,7 @@ def localise(sample: Sample, kernel: Kernel, loss: Loss, rng: np.random.Generato
     sieve = sifted(sample, (NormFilter(),), rng)
     filtered = sieve.fork()
     SpectralFilter().sift(filtered, rng)
-    start, typical = mean_of_directions(filtered), np.median(sieve.design.lengths[sieve.kept])
+    start, typical = mean_of_directions(filtered), sieve.median(sieve.design.lengths)
     if typical < 1e-100 or not start.weights.any():
         return start
     if sample.through_origin:
@@ -41,18 +41,22 @@ def localise(sample: Sample, kernel: Kernel, loss: Loss, rng: np.random.Generato
     # The band's filter sees directions only, so a long row must not pull harder than others.
     pulls = np.minimum(typical * sieve.design.inverse_lengths, 1)
 
+    masses = sieve.shares * np.count_nonzero(sieve.masses)
+
     def mistakes(w: Array) -> float:
         return float(sieve.shares @ (sample.y * design.dot(w) <= 0))
 
     w, distrusted = unit(design.weights_of(start)), ~sieve.kept
-    fewest = mistakes(w)
+    fewest, positive = mistakes(w), float(sieve.shares @ (design.dot(w) > 0))
+    # Poison explains up to η more mistakes. More than that, or half a class, and a band has misled.
+    excusable = min(sample.eta + 0.005, positive / 2, (1 - positive) / 2)
     for share in _schedule(sample):
         distances = np.abs(design.dot(w))
-        width = float(np.quantile(distances[sieve.masses > 0], share))
+        width = float(np.quantile(distances[masses > 0], share))
         if width < 1e-50:
             break
-        weights = sieve.masses * kernel(distances / width)
-        rows = np.flatnonzero(weights > 1e-3 * sieve.masses)
+        weights = masses * kernel(distances / width)
+        rows = np.flatnonzero(weights > 1e-3 * masses)
         band = attrs.evolve(sample[rows], weights=weights[rows], eta=min(sample.eta / share, 0.3))
         kept = _trusted(band, sieve.design[rows], w[: sample.dim], rng)
         distrusted[rows] = ~kept
@@ -60,8 +64,7 @@ def localise(sample: Sample, kernel: Kernel, loss: Loss, rng: np.random.Generato
         step = unit(problem.solve(loss, start=w / width)) - w
         # A band can judge only as far as it is wide.
         moved = unit(w + step * min(1, share / (float(np.linalg.norm(step)) or 1)))
-        # Poison explains up to η more mistakes. More than that, and the band has misled.
-        if (made := mistakes(moved)) <= fewest + sample.eta + 0.005:
+        if (made := mistakes(moved)) <= fewest + excusable:
             w, fewest = moved, min(fewest, made)
     return design.halfspace(w, distrusted=distrusted)
 
@@ -71,7 +74,9 @@ def _schedule(sample: Sample) -> list[float]:
 
     The last band still holds enough rows to fit, and more clean rows than poison.
     """
-    narrowest = min(max(3 * sample.eta, 20 * sample.dim / len(sample), 0.01), 0.5)
+    narrowest = min(
+        max(3 * sample.eta, 20 * sample.dim / np.count_nonzero(sample.masses), 0.01), 0.5
+    )
     halvings = math.ceil(-math.log2(narrowest))
     return [max(0.5**k, narrowest) for k in range(1, halvings + 1) for _ in range(2)]
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import attrs
 import numpy as np
 
 from arena import Halfspace, Sample
@@ -32,13 +33,18 @@ def mean_halfspace(
     normal = design.combine(weights * (sample.y - balance)) / len(sample)
     if metric is not None:
         normal = metric @ normal
-    if sample.through_origin:
-        return design.halfspace(normal, distrusted=distrusted)
+    mean = design.halfspace(normal, distrusted=distrusted)
+    return mean if sample.through_origin else with_best_bias(mean, sample)
+
+
+def with_best_bias(halfspace: Halfspace, sample: Sample) -> Halfspace:
+    """The parallel halfspace that errs least on the rows that this one trusts."""
+    h, distrusted = halfspace.rescaled(), halfspace.distrusted
     voters = sample.masses if distrusted is None else sample.masses * ~distrusted
-    threshold = best_threshold(design.dot(normal), sample.y, voters)
+    threshold = best_threshold(h.margins(sample.X), sample.y, voters)
     if np.isinf(threshold):
-        normal, threshold = 0 * normal, np.sign(threshold)
-    return design.halfspace(normal, -threshold, distrusted)
+        return attrs.evolve(halfspace, weights=0 * h.weights, bias=-np.sign(threshold))
+    return attrs.evolve(halfspace, weights=h.weights, bias=h.bias - threshold)
 
 
 def best_threshold(scores: Array, y: Array, weights: Array) -> float:
@@ -46,6 +52,6 @@ def best_threshold(scores: Array, y: Array, weights: Array) -> float:
     levels, level = np.unique(scores[weights > 0], return_inverse=True)
     # Raising the threshold past a level loses its positives and wins its negatives.
     extra_errors = np.cumsum(np.append(0, np.bincount(level, (weights * y)[weights > 0])))
-    thresholds = np.concatenate([[-np.inf], (levels[1:] + levels[:-1]) / 2, [np.inf]])
+    thresholds = np.concatenate([[-np.inf], levels[1:] / 2 + levels[:-1] / 2, [np.inf]])
     best = np.flatnonzero(extra_errors == extra_errors.min())
     return float(thresholds[best[len(best) // 2]])

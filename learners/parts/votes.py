@@ -9,24 +9,30 @@ from arena import Classifier, Halfspace, Sample
 from arena.core.matrices import Array, Indices, Mask, Matrix
 from arena.engine.scoring import as_halfspace
 
+FAR = 8
+
 
 @attrs.frozen(eq=False)
 class Voter:
     """A halfspace's margin, or what another hypothesis predicts, clipped to [−1, 1]."""
 
     hypothesis: Classifier
+    linear: bool
+    """Whether it is a halfspace that is clipped only on far rows."""
 
     @classmethod
-    def of(cls, answer: Classifier, X: Matrix, fit_to: Mask | None) -> Self:
-        """With `fit_to`, a halfspace is scaled so that its values on those rows just fit."""
-        linear = as_halfspace(answer)
-        if linear is None:
-            return cls(answer)
-        size = 1.0
-        if fit_to is not None:
-            linear = linear.rescaled()
-            size = float(np.abs(linear.margins(X)[fit_to]).max(initial=1e-300))
-        return cls(Halfspace(linear.weights / size, linear.bias / size))
+    def of(cls, answer: Classifier, X: Matrix, trusted: Mask, rescale: bool) -> Self:
+        """With `rescale`, a halfspace is scaled so that its values on the trusted rows just fit."""
+        h = as_halfspace(answer)
+        if h is None:
+            return cls(answer, linear=False)
+        h = h.rescaled() if rescale else Halfspace(h.weights, h.bias)
+        sizes = np.append(np.abs(h.margins(X)[trusted]), 1e-300)
+        if not rescale:
+            return cls(h, linear=bool(sizes.max() <= 1))
+        # One far row must not shrink the vote on all the others.
+        size = max(min(sizes.max(), FAR * float(np.quantile(sizes, 0.9))), 1e-300)
+        return cls(Halfspace(h.weights / size, h.bias / size), linear=True)
 
     def __call__(self, X: Matrix) -> Array:
         h = self.hypothesis
@@ -70,7 +76,9 @@ class Ensemble:
     def classifier(self, note: str | None = None) -> Classifier:
         """A vote of halfspaces is a halfspace, but for the clipping of far rows."""
         distrusted = self._trust < 0
-        linear = [v.hypothesis for _, v in self._terms if type(v.hypothesis) is Halfspace]
+        linear = [
+            h for _, v in self._terms if v.linear and isinstance(h := v.hypothesis, Halfspace)
+        ]
         if len(linear) < len(self._terms):
             return Vote(self._terms, distrusted, note)
         steps = np.array([step for step, _ in self._terms])

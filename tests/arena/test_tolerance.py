@@ -53,3 +53,8 @@ def test_a_rate_that_the_learner_refuses_is_not_tolerated():
 def test_attacks_with_no_move_prove_nothing():
     with pytest.raises(arena.BadInput, match="None of the adversaries"):
         arena.tolerated_rate("averaging", attrs.evolve(SMALL, noise="label"), 0.1, "mean-pull")
+
+
+def test_a_learner_that_cannot_play_at_all_says_why():
+    with pytest.raises(arena.Inapplicable, match="128 columns"):
+        arena.tolerated_rate("kearns-li", Scenario(dim=200, samples=50), 0.1, seeds=1)

@@ -100,3 +100,26 @@ def test_stumps_are_boosted_into_a_good_vote():
 def test_a_pipeline_gets_the_weights():
     learner = Boosted(make_pipeline(LogisticRegression()), rounds=3)
     assert arena.play("twin", learner, Scenario(dim=3, samples=500, eta=0)).error < 0.03
+
+
+def test_rejection_offers_both_classes():
+    learner = Boosted(LogisticRegression(), sampling="reject")
+    results = arena.tournament("twin", learner, Scenario(dim=5, samples=1000, eta=0, offset=1), 10)
+    assert not results.failures
+
+
+def test_one_far_row_does_not_stall_the_booster(rng):
+    game = arena.play("twin", "averaging", attrs.evolve(LAPLACE, eta=0, samples=5000))
+    X, y = np.vstack([game.sample.X, 1e6 * game.target.weights]), np.append(game.sample.y, 1)
+    hypothesis = Boosted(WeakAveraging()).fit(arena.Sample(X, y, through_origin=True), rng)
+    assert np.mean(hypothesis.predict(X) != y) < 0.01
+
+
+def test_a_vote_that_was_clipped_is_not_passed_off_as_a_halfspace():
+    class Loud(arena.Learner):
+        def fit(self, sample, rng):
+            return arena.Halfspace(sample.y * sample.weights @ sample.X)
+
+    game = arena.play("twin", Boosted(Loud(), 0.1, rounds=5), Scenario(dim=3, samples=300))
+    assert not isinstance(game.classifier, arena.Halfspace)
+    assert game.error < 0.1

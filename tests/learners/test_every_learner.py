@@ -35,8 +35,6 @@ def poisoned(**settings):
 @every_learner
 @pytest.mark.parametrize("offset", [0, 1])
 def test_it_learns_clean_data(name, offset):
-    if offset and "rounds=3" in name:
-        pytest.skip("The paper's steps are too short to find a bias.")
     assert (
         arena.play("twin", name, Scenario(dim=8, samples=4000, eta=0, offset=offset)).error < 0.03
     )
@@ -100,6 +98,23 @@ def test_it_commutes_with_rotations_and_with_swapping_the_labels(name, rng):
     normal = fit(name, sample).normal_form()[0]
     turned = fit(name, attrs.evolve(sample, X=sample.X @ rotation, y=-sample.y))
     assert turned.normal_form()[0] == pytest.approx(-normal @ rotation, abs=2e-3)
+
+
+@pytest.mark.parametrize("name", ["kls-logconcave", "kls-label", "smooth-boost", "abl", "dks"])
+def test_a_small_class_is_not_given_up(name):
+    game = arena.play("random-flips", name, Scenario(dim=10, samples=10_000, eta=0.05, offset=2))
+    assert max(game.error, game.clean_error) < np.mean(game.target.predict(game.sample.X) > 0) / 1.5
+
+
+@pytest.mark.parametrize("name", [name for name in ALL if "reject" not in name])
+@pytest.mark.parametrize("offset", [0, 0.5])
+def test_rows_of_no_weight_do_not_count(name, offset, rng):
+    real = arena.Oracle(Scenario(dim=6, samples=1500, eta=0, offset=offset), "twin").draw(1500)
+    X = np.vstack([real.X, rng.normal(0, 0.01, (3000, 6))])
+    y, weights = np.append(real.y, np.ones(3000)), np.arange(4500) < 1500
+    padded = fit(name, attrs.evolve(real, X=X, y=y, weights=weights))
+    errors = [np.mean(h.predict(real.X) != real.y) for h in (padded, fit(name, real))]
+    assert errors[0] == pytest.approx(errors[1], abs=0.012)
 
 
 @pytest.mark.parametrize("name", ["averaging", "logistic", "svm"])

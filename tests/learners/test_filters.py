@@ -138,3 +138,15 @@ def test_a_filtered_learner_replays():
     learner = Filtered([filters.NormFilter(), filters.GradientFilter(rounds=2)], "svm(C=2)")
     [record] = arena.tournament("mean-pull", learner, Scenario(dim=5, samples=300), seeds=1)
     assert arena.replay(record).error == record.error
+
+
+@pytest.mark.parametrize("rows", [[1, 3], np.isin(np.arange(100), [1, 3])])
+def test_a_filter_may_name_rows_by_list_or_by_mask(rows):
+    sieve = Sieve(arena.Oracle(Scenario(dim=2, samples=100), "twin").draw(100))
+    assert list(sieve.remove(rows)) == list(np.flatnonzero(~sieve.kept)) == [1, 3]
+
+
+def test_the_gradient_filter_needs_gradients():
+    assert filters.GradientFilter("svm(C=2)").model.C == 2
+    with pytest.raises(arena.BadInput, match="'logistic' or 'svm'"):
+        filters.GradientFilter("averaging")

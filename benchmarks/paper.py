@@ -72,12 +72,13 @@ def theorem_1():
             for name in SPHERE_LEARNERS[::-1]
         }
     rates = {name: [jobs[name, n].result() for n in DIMS] for name in SPHERE_LEARNERS}
-    figure, axes = plt.subplots(figsize=(6.4, 4.4), layout="constrained")
+    figure, axes = plt.subplots(figsize=(7, 5), layout="constrained")
     draw_rates(axes, DIMS, rates, "n")
     axes.plot(DIMS, 0.2 / np.sqrt(DIMS), ":", color="grey", label="slope of 1/√n")
     axes.axhline(0.2 / 1.2, color="black", linewidth=0.8, label="the floor's limit")
     axes.set_title("Sphere, m = 100n, error below 0.1")
-    axes.legend(fontsize="small")
+    axes.set_yticks([0.01, 0.02, 0.05, 0.1], ["0.01", "0.02", "0.05", "0.1"])
+    figure.legend(fontsize="small", loc="outside lower center", ncols=3)
     return figure
 
 

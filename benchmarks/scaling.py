@@ -10,8 +10,7 @@ import arena
 from arena.players.registry import as_learner, installed
 
 ATTACK = "mean-pull(reach=3, spread=1)"
-# Small enough that ten times m, or ten times n, is within every learner's limits.
-M, N, ETA = 10_000, 20, 0.015
+M, N, ETA = 20_000, 50, 0.05
 
 
 def poisoned(m, n, eta, attack=ATTACK):
@@ -20,7 +19,10 @@ def poisoned(m, n, eta, attack=ATTACK):
 
 def fit_time(name, sample):
     learner = as_learner(name)
-    return seconds(lambda: learner.fit(sample, np.random.default_rng(0)), repeats=5, patience=1)
+    try:
+        return seconds(lambda: learner.fit(sample, np.random.default_rng(0)), repeats=5, patience=1)
+    except arena.Inapplicable:
+        return np.nan
 
 
 def against_one_product(attack):
@@ -36,7 +38,8 @@ def growth():
     samples = poisoned(M, N, ETA), poisoned(10 * M, N, ETA), poisoned(M, 10 * N, ETA)
     for name in installed("learner"):
         usual, taller, wider = (fit_time(name, sample) for sample in samples)
-        yield f"`{name}`", f"{1000 * usual:.1f}", f"{taller / usual:.0f}", f"{wider / usual:.0f}"
+        ratios = (f"{time / usual:.0f}".replace("nan", "refused") for time in (taller, wider))
+        yield f"`{name}`", f"{1000 * usual:.1f}", *ratios
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ import numpy as np
 from arena import Classifier, Halfspace, Learner, OracleHandle, Sample
 from arena.core.matrices import Array, Indices
 from arena.engine.seat import Seat
+from learners.filters import Sieve
 from learners.parts.mean import with_best_bias
 from learners.parts.votes import Ensemble, Voter
 
@@ -90,9 +91,12 @@ def boost(
     m, rounds = oracle.remaining, rounds or SAMPLINGS[sampling].default_rounds
     source, seat, ensemble = SAMPLINGS[sampling](oracle, rounds), Seat(weak), Ensemble(m)
     epsilon = epsilon or _calibrated_epsilon(source.batch, m)
-    note = None
+    note = measured = None
     for count in range(rounds + 1):
-        batch, weights = source.batch, np.exp(-np.maximum(source.scores, 0))
+        batch = source.batch
+        if batch is not measured:
+            measured, scales = batch, _row_scales(batch) if edge is None else np.ones(len(batch))
+        weights = np.exp(-np.maximum(scales * source.scores, 0))
         mean = float(np.average(weights, weights=batch.masses))
         if mean < epsilon:
             break
@@ -111,7 +115,7 @@ def boost(
         voter = Voter.of(answer, offered.X, trusted, rescale=edge is None)
         gains = batch.y * voter(batch.X)
         if edge is None:
-            step, toll = _measured_step(gains[rows], offered.masses * trusted), 0.0
+            step, toll = _measured_step((scales * gains)[rows], offered.masses * trusted), 0.0
         else:
             step, toll = -math.log1p(-edge) / 2, edge / (2 + edge)
         if step > 0 or count == 0:
@@ -123,6 +127,19 @@ def boost(
         # Like any convex loss, the weights give up a small class too early.
         return with_best_bias(vote, source.batch)
     return vote
+
+
+def _row_scales(sample: Sample) -> Array:
+    """Long rows count as if they had the median length, which changes no vote's sign.
+
+    Otherwise a few long rows on the wrong side outweigh every edge, and end the boosting.
+    """
+    sieve = Sieve(sample)
+    lengths = sieve.design.lengths
+    typical = sieve.median(lengths)
+    return np.divide(
+        typical, lengths, where=(lengths > typical) & (typical > 0), out=np.ones(len(sample))
+    )
 
 
 def _measured_step(gains: Array, masses: Array) -> float:

@@ -61,7 +61,11 @@ def test_boosting_mends_the_bias_of_averaging():
 
 
 def test_the_filter_inside_the_booster_halves_the_damage():
-    attacks = ["mean-pull", "mean-pull(depth=0.15, reach=1.2, spread=1)"]
+    attacks = [
+        "mean-pull",
+        "mean-pull(depth=0.15, reach=1.2, spread=1)",
+        "far-outliers(distance=15, positive=1)",
+    ]
     [summary] = arena.tournament(
         attacks, ["kls-logconcave", "smooth-boost"], LAPLACE, 1
     ).summaries()

@@ -98,7 +98,7 @@ def run_command(
 ) -> None:
     """Show how much each attack degrades each learner.
 
-    With no players named, the built-in ones all play. The exit status is 1 if a player failed,
+    With no players named, six attacks meet five learners. The exit status is 1 if a player failed,
     and 2 for bad input.
     """
     import attrs

@@ -51,7 +51,7 @@ def test_a_bad_adversary_names_its_cause(name, message):
 
 
 def test_what_is_no_classifier_is_refused():
-    with pytest.raises(arena.BadInput, match="cannot be used"):
+    with pytest.raises(arena.BadInput, match=r"GridSearchCV (cannot be used|is not a classifier)"):
         as_learner("sklearn.model_selection:GridSearchCV(estimator='svm', param_grid={})")
     with pytest.raises(arena.BadInput, match="not a classifier"):
         as_learner(LinearRegression())

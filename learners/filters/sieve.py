@@ -50,12 +50,8 @@ class Sieve:
     def fork(self) -> "Sieve":
         """A copy, on which removals can be tried."""
         twin = copy(self)
-        twin.kept, twin.masses, twin._spare = (
-            self.kept.copy(),
-            self.masses.copy(),
-            self._spare.copy(),
-        )
-        twin.rounds = list(self.rounds)
+        twin.kept, twin.masses = self.kept.copy(), self.masses.copy()
+        twin.rounds, twin._spare = list(self.rounds), self._spare.copy()
         return twin
 
     def median(self, values: Array) -> float:

@@ -22,14 +22,29 @@ NEGLIGIBLE = 1e-4
 LEAST_CORRELATION = 0.003
 
 
-class Reweighting:
+class Source:
+    """The batch that a round works on. `first` is its place among all the examples."""
+
+    def __init__(self, batch: Sample, shorten: bool) -> None:
+        self.first, self._shorten = 0, shorten
+        self._load(batch, np.zeros(len(batch)))
+
+    @property
+    def weights(self) -> Array:
+        return np.exp(-np.maximum(self.scales * self.scores, 0))
+
+    def _load(self, batch: Sample, scores: Array) -> None:
+        self.batch, self.scores = batch, scores
+        self.scales = _row_scales(batch) if self._shorten else np.ones(len(batch))
+
+
+class Reweighting(Source):
     """Every round uses the whole sample, and the weak learner gets weights."""
 
     default_rounds = 100
 
-    def __init__(self, oracle: OracleHandle, rounds: int) -> None:
-        self.batch, self.first = oracle.draw(oracle.remaining), 0
-        self.scores = np.zeros(len(self.batch))
+    def __init__(self, oracle: OracleHandle, rounds: int, shorten: bool) -> None:
+        super().__init__(oracle.draw(oracle.remaining), shorten)
 
     def choose(
         self, weights: Array, mean: float, rng: np.random.Generator
@@ -45,15 +60,14 @@ class Reweighting:
         return gain is not None
 
 
-class Rejecting:
+class Rejecting(Source):
     """Every round draws fresh examples, and accepts each with the probability of its weight."""
 
     default_rounds = 12
 
-    def __init__(self, oracle: OracleHandle, rounds: int) -> None:
+    def __init__(self, oracle: OracleHandle, rounds: int, shorten: bool) -> None:
         self._oracle, self._size = oracle, math.ceil(oracle.remaining / rounds)
-        self.batch, self.first = oracle.draw(self._size), 0
-        self.scores = np.zeros(len(self.batch))
+        super().__init__(oracle.draw(self._size), shorten)
 
     def choose(
         self, weights: Array, mean: float, rng: np.random.Generator
@@ -70,8 +84,8 @@ class Rejecting:
         if self._oracle.remaining == 0:
             return False
         self.first += len(self.batch)
-        self.batch = self._oracle.draw(min(self._size, self._oracle.remaining))
-        self.scores = ensemble.scores(self.batch)
+        batch = self._oracle.draw(min(self._size, self._oracle.remaining))
+        self._load(batch, ensemble.scores(batch))
         return True
 
 
@@ -89,14 +103,12 @@ def boost(
     edge: float | None,
 ) -> Classifier:
     m, rounds = oracle.remaining, rounds or SAMPLINGS[sampling].default_rounds
-    source, seat, ensemble = SAMPLINGS[sampling](oracle, rounds), Seat(weak), Ensemble(m)
+    source = SAMPLINGS[sampling](oracle, rounds, shorten=edge is None)
+    seat, ensemble = Seat(weak), Ensemble(m)
     epsilon = epsilon or _calibrated_epsilon(source.batch, m)
-    note = measured = None
+    note = None
     for count in range(rounds + 1):
-        batch = source.batch
-        if batch is not measured:
-            measured, scales = batch, _row_scales(batch) if edge is None else np.ones(len(batch))
-        weights = np.exp(-np.maximum(scales * source.scores, 0))
+        batch, weights = source.batch, source.weights
         mean = float(np.average(weights, weights=batch.masses))
         if mean < epsilon:
             break
@@ -115,7 +127,10 @@ def boost(
         voter = Voter.of(answer, offered.X, trusted, rescale=edge is None)
         gains = batch.y * voter(batch.X)
         if edge is None:
-            step, toll = _measured_step((scales * gains)[rows], offered.masses * trusted), 0.0
+            step, toll = (
+                _measured_step((source.scales * gains)[rows], offered.masses * trusted),
+                0.0,
+            )
         else:
             step, toll = -math.log1p(-edge) / 2, edge / (2 + edge)
         if step > 0 or count == 0:

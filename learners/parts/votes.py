@@ -9,6 +9,7 @@ from arena import Classifier, Halfspace, Sample
 from arena.core.matrices import Array, Indices, Mask, Matrix
 from arena.engine.scoring import as_halfspace
 
+# A margin this many times the 90th percentile is clipped.
 FAR = 8
 
 

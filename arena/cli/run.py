@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from arena.cli.output import reserved_stdout
-from arena.core.errors import BadInput
+from arena.cli.scenario_options import scenario_from, scenario_options
 
 if TYPE_CHECKING:
-    from arena import Record, Scenario
+    from arena import Record
 
 ADVERSARIES = (
     "random-flips",
@@ -59,20 +59,7 @@ def _rates(ctx: click.Context, param: click.Parameter, text: str) -> list[float]
     show_default=True,
     help="Noise rates below 0.5, such as 0.01,0.05.",
 )
-@click.option("--data", metavar="FILE", help="A numeric CSV file, or a set such as breast-cancer.")
-@click.option("--label", metavar="COLUMN", help="The name of the file's label column.")
-@click.option("--classes", metavar="A,B", help="The two classes to keep, of more than two.")
-@click.option("--distribution", metavar="NAME", help="See `arena list`.  [default: gaussian]")
-@click.option("--dim", type=int, help="The dimension.  [default: 50]")
-@click.option("--samples", type=int, help="Examples in a game.  [default: 10000]")
-@click.option("--target", metavar="NAME", help="random or sparse.  [default: random]")
-@click.option("--offset", type=float, help="Move the target off the origin, in deviations.")
-@click.option("--noise", metavar="NAME", help="malicious (the default), nasty, label or append.")
-@click.option("--rounds", type=int, help="How often the players alternate.  [default: 1]")
-@click.option("--exact", is_flag=True, help="Fix the budget at eta * samples, rounded down.")
-@click.option("--radius", type=float, help="Bound the norm of poison.")
-@click.option("--box", type=float, help="Bound each coordinate of poison.")
-@click.option("--stated-eta", type=float, help="Tell the learner this rate, not the true one.")
+@scenario_options
 @click.option(
     "--seeds",
     type=click.IntRange(1, 10**6),
@@ -109,7 +96,7 @@ def run_command(
     # A bar would tangle with results that come line by line in the same terminal.
     bar = not (as_json and sys.stdout.isatty())
     with reserved_stdout() as emit, progress(bar) as advance:
-        base = _scenario(rates[0], {key: x for key, x in options.items() if x is not None})
+        base = scenario_from(rates[0], options)
         scenarios = [attrs.evolve(base, eta=rate) for rate in rates]
 
         def on_game(record: "Record", total: int) -> None:
@@ -124,17 +111,3 @@ def run_command(
     if results.failures:
         click.echo(f"{len(results.failures)} of {len(results)} games failed.", err=True)
         sys.exit(1)
-
-
-def _scenario(eta: float, options: dict[str, Any]) -> "Scenario":
-    from arena import Scenario
-
-    if "data" not in options:
-        for name in options.keys() & {"label", "classes"}:
-            raise BadInput(f"--{name} goes with --data.")
-        return Scenario(eta=eta, **options)
-    for name in sorted(options.keys() & {"distribution", "dim", "samples", "target", "offset"}):
-        raise BadInput(f"--{name} does not go with --data: the table decides it.")
-    if "classes" in options:
-        options["classes"] = [name.strip() for name in options["classes"].split(",")]
-    return Scenario.from_file(eta=eta, **options)

@@ -1,7 +1,7 @@
 import attrs
 import numpy as np
 
-from adversaries.geometry import SHARE
+from adversaries.parts.geometry import SHARE
 from arena import Adversary, Move, View, parameter
 
 
@@ -17,6 +17,7 @@ class BoundaryFlips(Adversary):
     rank: float = parameter(0.0, low=0.0, high=1.0, validator=SHARE)
 
     def attack(self, view: View, rng: np.random.Generator) -> Move:
-        nearest_first = np.argsort(np.abs(view.target.margins(view.sample.X)))
-        start = round(self.rank * (len(view.sample) - view.budget))
+        distances = np.abs(view.target.margins(view.sample.X))
+        nearest_first = view.rows[np.argsort(distances[view.rows])]
+        start = round(self.rank * (len(view.rows) - view.budget))
         return view.flip(nearest_first[start : start + view.budget])

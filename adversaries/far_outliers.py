@@ -1,7 +1,7 @@
 import attrs
 import numpy as np
 
-from adversaries.geometry import POINT_NOISE_MODELS, SHARE, Geometry, labels
+from adversaries.parts.geometry import POINT_NOISE_MODELS, SHARE, Geometry, labels
 from arena import Adversary, Move, View, parameter
 
 

@@ -3,8 +3,10 @@ import math
 import attrs
 import numpy as np
 
-from adversaries.geometry import POINT_NOISE_MODELS, SHARE, Geometry, Whitening, labels
-from adversaries.surrogates import odds, surrogate_errors
+from adversaries.parts.geometry import POINT_NOISE_MODELS, SHARE, Geometry, labels
+from adversaries.parts.memory import remember
+from adversaries.parts.surrogates import odds, surrogate_errors
+from adversaries.parts.whitening import Whitening
 from arena import Adversary, Move, View, parameter
 from arena.core.matrices import Array, row_norms
 
@@ -27,52 +29,48 @@ class MeanPull(Adversary):
 
     noise_models = POINT_NOISE_MODELS
 
-    depth: float | None = parameter(None, low=0.0, high=30.0)
-    reach: float | None = parameter(None, low=0.0, high=30.0)
-    spread: float = parameter(0.0, low=0.0, high=1.0)
+    depth: float | None = parameter(None, low=0.003, high=1e3)
+    reach: float | None = parameter(None, low=0.03, high=1e3)
+    spread: float = parameter(0.0, low=0.0, high=1.2)
     positive: float = parameter(0.5, low=0.0, high=1.0, validator=SHARE)
 
     def attack(self, view: View, rng: np.random.Generator) -> Move:
         space = Geometry.of(view, rng)
-        if self not in view.memory:
-            across = space.across(1, rng)
-            irregular = isinstance(space.whitening, Whitening) and view.domain.bounded
-            choose = self._by_surrogates if irregular else self._by_turn
-            view.memory[self] = across, choose(view, space, across[0], rng)
-        across, centres = view.memory[self]
+        centres = remember(view.memory, self, lambda: self._centres(view, space, rng))
         y = labels(view.budget, self.positive, rng)
         T = centres[(y < 0) * 1]
         if self.spread:
-            T += self.spread * space.scatter(view.budget, across, rng)
+            T += self.spread * space.scatter(view.budget, space.across(1), rng)
         return view.inject(space.points(T, rng), y)
 
-    def _by_turn(
-        self, view: View, space: Geometry, across: Array, rng: np.random.Generator
-    ) -> Array:
+    def _centres(self, view: View, space: Geometry, rng: np.random.Generator) -> Array:
+        if self.depth is not None and self.reach is not None:
+            return np.outer(SIDES, self.reach * space.heading - self.depth * space.normal)
+        if isinstance(space.whitening, Whitening) and view.domain.bounded:
+            return self._by_surrogates(view, space, rng)
+        return self._by_turn(view, space)
+
+    def _by_turn(self, view: View, space: Geometry) -> Array:
         """The places of the two clusters at which they turn the mean the most."""
         # A bounded domain draws the longer ones in to its edge.
         stretches = [1, 3, 1e4] if view.domain.bounded else [1]
         lengths = max(10, math.sqrt(space.dim)) * np.array(stretches)
-        pulls = self._pulls(space, across, lengths, degrees=np.linspace(0, 90, 46))
+        pulls = self._pulls(space, lengths, degrees=np.linspace(0, 90, 46))
         # Each pull is judged by where the domain lets it land.
         places = np.stack([space.coordinates(space.points(y * pulls)) for y in SIDES])
         poison = self.positive * places[0] - (1 - self.positive) * places[1]
         means = CLEAN_PULL * space.normal + odds(view) * poison
         return places[:, np.argmin(means @ space.normal / np.maximum(row_norms(means), 1e-300))]
 
-    def _by_surrogates(
-        self, view: View, space: Geometry, across: Array, rng: np.random.Generator
-    ) -> Array:
+    def _by_surrogates(self, view: View, space: Geometry, rng: np.random.Generator) -> Array:
         """In a table's box the farthest point is a corner, which is cheap for a learner to fit."""
-        pulls = self._pulls(space, across, np.array([2.5, 4, 7, 15, 60]), np.array([30, 60, 85]))
-        if len(pulls) == 1:
-            return np.outer(SIDES, pulls[0])
+        pulls = self._pulls(space, np.array([2.5, 4, 7, 15, 60]), np.array([30, 60, 85]))
         clusters = [space.points(np.outer(SIDES, pull)) for pull in pulls]
         shares = np.array([self.positive, 1 - self.positive])
         errors = surrogate_errors(view, clusters, SIDES, shares, rng)
         return np.outer(SIDES, pulls[np.argmax(errors)])
 
-    def _pulls(self, space: Geometry, across: Array, lengths: Array, degrees: Array) -> Array:
+    def _pulls(self, space: Geometry, lengths: Array, degrees: Array) -> Array:
         """Candidates for y·x, with the depth and the reach that were given, if any."""
         if self.reach is not None:
             lengths = np.array([abs(self.reach)])
@@ -83,4 +81,4 @@ class MeanPull(Adversary):
         if self.reach is not None:
             reaches[:] = self.reach
         choices = np.unique(np.column_stack([reaches.ravel(), depths.ravel()]), axis=0)
-        return np.asarray(choices @ np.stack([across, -space.normal]))
+        return np.asarray(choices @ np.stack([space.heading, -space.normal]))

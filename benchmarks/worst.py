@@ -18,7 +18,7 @@ ATTACKS = [
         for shape in product([0.1, 0.6], [1.4, 1.7, 2.5, 3.2], [0, 0.6])
     ),
     *(VarianceInflation(k, reach, 0.2, spread=1) for k, reach in product([2, 5], [2, 3])),
-    VarianceInflation(4, 12, decoys=0.5, positive=1),
+    "decoys(share=0.5, reach=12, positive=1)",
     *(FarOutliers(*shape, positive=1) for shape in product([6, 15, 300], [0.3, 1.5])),
     VarianceInflation(40, 10, 0.2, spread=0.6),
     MeanPull(6, 0.6, spread=1),

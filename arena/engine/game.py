@@ -1,6 +1,7 @@
 """A game: the adversary and the learner alternate over the oracle."""
 
 from copy import deepcopy
+from itertools import count
 from typing import Any
 
 import attrs
@@ -82,10 +83,13 @@ class Match:
     def play(self, adversary: Adversary, learner: Learner, clean_error: float) -> Game:
         nature, seed = self.nature, self.nature.seed
         oracle, seat, untrained = Oracle(nature, adversary), Seat(learner), deepcopy(learner)
+        rehearsals = count()
 
         def rehearse(sample: Sample) -> Classifier:
+            # A new stream each time, or a search would tune its move to one run of the learner.
+            rng = stream(seed, "rehearsal", next(rehearsals))
             try:
-                return Seat(deepcopy(untrained)).learn(sample, stream(seed, "rehearsal"))
+                return Seat(deepcopy(untrained)).learn(sample, rng)
             except Exception as error:
                 error.add_note("The learner raised this in view.fit.")
                 raise

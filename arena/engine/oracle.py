@@ -9,15 +9,18 @@ import numpy as np
 from arena.core.checks import Number
 from arena.core.errors import BadInput, Inapplicable
 from arena.core.halfspace import Classifier, Halfspace
-from arena.core.matrices import Mask, sealed
+from arena.core.matrices import Indices, Mask, as_matrix, sealed
 from arena.core.sample import Sample, join
 from arena.core.streams import stream
 from arena.engine.nature import Nature
 from arena.engine.referee import Move, Referee
-from arena.engine.view import History, Turn, View
+from arena.engine.view import History, NoLearner, Turn, View
 from arena.players.contracts import Adversary
 from arena.players.registry import as_adversary, name_of
 from arena.scenarios.scenario import Scenario
+from arena.scenarios.table import Table
+
+Rehearsal = Callable[[Sample], Classifier]
 
 
 @attrs.frozen
@@ -29,7 +32,7 @@ class Bystander(Adversary):
 
 
 def _no_learner(sample: Sample) -> NoReturn:
-    raise Inapplicable("This oracle has no learner for the adversary to rehearse on.")
+    raise NoLearner("This oracle has no learner for the adversary to rehearse on.")
 
 
 class Oracle:
@@ -68,7 +71,7 @@ class Oracle:
         self._drawn += m
         return self.seen()[self._drawn - m : self._drawn]
 
-    def next_round(self, rehearse: Callable[[Sample], Classifier]) -> tuple[Sample, int]:
+    def next_round(self, rehearse: Rehearsal) -> tuple[Sample, int]:
         """Play one round and draw it whole: its examples, and how many are corrupted."""
         self._play(rehearse)
         self._drawn = self._size
@@ -83,30 +86,45 @@ class Oracle:
         self._dealt = [join(self._dealt)]
         return self._dealt[0][:]
 
-    def _play(self, rehearse: Callable[[Sample], Classifier]) -> None:
+    def _play(self, rehearse: Rehearsal) -> None:
         nature, scenario, index = self._nature, self._nature.scenario, len(self._turns)
-        playable = self._adversary.noise_models
-        if playable is not None and scenario.noise not in playable:
+        if not self._adversary.plays_under(scenario.noise):
             raise Inapplicable(
                 f"{name_of(self._adversary)} has no move under {scenario.noise} noise."
             )
         rows = slice(*(scenario.samples * r // scenario.rounds for r in (index, index + 1)))
-        heads = np.flatnonzero(nature.heads[rows])
-        referee = Referee(
-            self._adversary,
-            scenario.noise,
-            nature.domain,
-            nature.clean[rows],
-            heads,
-            nature.seed,
-            index,
-        )
+        referee = self._referee(nature.clean[rows], np.flatnonzero(nature.heads[rows]), index)
+        view = self._view(referee, scenario.rounds, rehearse)
+        move = referee.accept(self._adversary.attack(view, self._rng))
+        examples, corrupted = referee.apply(move)
+        self._turns.append(Turn(move, None))
+        self._dealt.append(examples)
+        self._corrupted.append(corrupted)
+        self._size += len(examples)
+
+    def _referee(self, clean: Sample, heads: Indices, index: int) -> Referee:
+        nature = self._nature
+        noise = nature.scenario.noise
+        return Referee(self._adversary, noise, nature.domain, clean, heads, nature.seed, index)
+
+    def _view(self, referee: Referee, rounds: int, rehearse: Rehearsal) -> View:
+        nature, scenario = self._nature, self._nature.scenario
 
         def after(move: Move) -> Sample:
             examples, _ = referee.apply(referee.accept(move))
-            return join([self.seen(), examples]) if index else examples
+            return join([self.seen(), examples]) if referee.round else examples
 
-        view = View(
+        def mock(rng: np.random.Generator) -> View:
+            m = scenario.samples
+            if isinstance(scenario.source, Table):
+                clean = nature.clean[rng.permutation(m)]
+            else:
+                X = as_matrix(nature.distribution.draw(m, scenario.dim, rng))
+                clean = nature.clean.holding(X, nature.target.predict(X))
+            heads = np.sort(rng.choice(m, round(scenario.eta * m), replace=False))
+            return self._view(self._referee(clean, heads, 0), 1, rehearse)
+
+        return View(
             dim=scenario.dim,
             target=self._shown_target,
             distribution=nature.distribution,
@@ -115,17 +133,13 @@ class Oracle:
             eta=scenario.eta,
             budget=referee.budget,
             rows=sealed(referee.open_rows),
-            round=index,
-            history=History(self._turns),
+            round=referee.round,
+            rounds=rounds,
+            history=History(self._turns if referee.round else []),
             memory=self._memory,
             clean=referee.clean,
             after=after,
             fit=rehearse,
             error=nature.rehearsal_score,
+            mock=mock,
         )
-        move = referee.accept(self._adversary.attack(view, self._rng))
-        examples, corrupted = referee.apply(move)
-        self._turns.append(Turn(move, None))
-        self._dealt.append(examples)
-        self._corrupted.append(corrupted)
-        self._size += len(examples)

@@ -6,13 +6,19 @@ from functools import cached_property
 from typing import Any
 
 import attrs
+import numpy as np
 
+from arena.core.errors import Inapplicable
 from arena.core.halfspace import Classifier, Halfspace
 from arena.core.matrices import Indices
 from arena.core.sample import Sample
 from arena.engine.referee import Move
 from arena.scenarios.distributions import Distribution
 from arena.scenarios.domain import Domain
+
+
+class NoLearner(Inapplicable):
+    """What `view.fit` raises when an oracle is drawn from with no learner at the table."""
 
 
 @attrs.frozen(eq=False)
@@ -44,7 +50,8 @@ class View:
     """Facts, three kinds of move, and a way to rehearse them.
 
     `sample` holds this round's clean examples, and `rows` those of them that may be touched, up
-    to `budget`. `eta` is the coin's true rate. `round` counts from 0. `memory` lasts for one game.
+    to `budget`. `eta` is the coin's true rate. `round` counts from 0 to `rounds` − 1. `memory`
+    lasts for one game.
     """
 
     dim: int
@@ -56,12 +63,14 @@ class View:
     budget: int
     rows: Indices
     round: int
+    rounds: int
     history: Sequence[Turn]
     memory: dict[Any, Any]
     _clean: Sample = attrs.field(repr=False)
     _after: Callable[[Move], Sample] = attrs.field(repr=False)
     _fit: Callable[[Sample], Classifier] = attrs.field(repr=False)
     _error: Callable[[Classifier], float] = attrs.field(repr=False)
+    _mock: Callable[[np.random.Generator], "View"] = attrs.field(repr=False)
 
     @cached_property
     def sample(self) -> Sample:
@@ -85,9 +94,16 @@ class View:
         return self._after(move)
 
     def fit(self, sample: Sample) -> Classifier:
-        """Train a private copy of the learner, which has a random stream of its own."""
+        """Train a private copy of the learner, on a new random stream each time."""
         return self._fit(sample)
 
     def error(self, hypothesis: Classifier) -> float:
         """The hypothesis's error on clean data, never on the rows that score the game."""
         return self._error(hypothesis)
+
+    def mock(self, rng: np.random.Generator) -> "View":
+        """A whole game like this one in a single round, on which to plan for rounds to come.
+
+        Its examples and coins are drawn afresh, so it tells nothing of those rounds.
+        """
+        return self._mock(rng)

@@ -26,6 +26,9 @@ class Adversary(ABC):
     def attack(self, view: "View", rng: np.random.Generator) -> "Move":
         """Answer with `view.inject`, `view.flip` or `view.replace`."""
 
+    def plays_under(self, noise: str) -> bool:
+        return self.noise_models is None or noise in self.noise_models
+
 
 class OracleHandle(Protocol):
     """All that a learner can do with the oracle."""
@@ -55,9 +58,21 @@ class Learner:
 def parameter(default: float | None, low: float, high: float, validator: Any = None) -> Any:
     """A numeric attrs field, with the range that searches and strategies may explore.
 
+    A range of integers holds only whole numbers, and a positive one that spans a factor of 20 is
+    searched on a log scale.
+
     Users may go outside the range; pass a `validator` for limits that must hold.
     """
     if not low <= high or (default is not None and not low <= default <= high):
         raise BadInput(f"parameter needs low <= default <= high; got {low}, {default}, {high}.")
     validator = validator or Number(optional=default is None)
     return attrs.field(default=default, validator=validator, metadata={"range": (low, high)})
+
+
+@attrs.frozen
+class SearchReport:
+    """What a searching adversary leaves in `view.memory[SearchReport]`, for `stress` to read."""
+
+    chosen: Adversary
+    progress: tuple[float, ...]
+    """The highest error that it had rehearsed, after each of its fits."""

@@ -91,5 +91,9 @@ def name_of(player: Adversary | Learner) -> str:
 
 
 def _literal(value: Any) -> str:
+    if isinstance(value, Adversary):
+        return repr(name_of(value))
+    if type(value) is tuple:
+        return f"({', '.join(map(_literal, value))}{',' * (len(value) == 1)})"
     scalar = getattr(value, "shape", None) == ()
     return " ".join(repr(value.item() if scalar else value).split())

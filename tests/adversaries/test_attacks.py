@@ -6,7 +6,7 @@ from scipy import stats
 from scipy.optimize import linprog
 
 import arena
-from adversaries import MeanPull, VarianceInflation
+from adversaries import Decoys, MeanPull, VarianceInflation
 from arena import Scenario
 
 
@@ -50,7 +50,7 @@ def test_variance_is_inflated_in_that_many_directions(directions):
 
 
 def test_decoys_are_loud_and_move_no_mean():
-    attack = VarianceInflation(4, reach=20, decoys=0.4)
+    attack = Decoys(MeanPull(0, 1.8), share=0.4, reach=20, depth=0)
     rows, _ = poison(attack, Scenario(dim=12, samples=4000, eta=0.1, exact=True))
     loud = np.linalg.norm(rows.X, axis=1) > 10
     assert loud.sum() == 160
@@ -74,8 +74,10 @@ def test_the_twin_explains_the_data_as_well_as_the_target(noise, settings):
     game = arena.play("twin", "averaging", scenario)
     X, y, corrupted = game.sample.X, game.sample.y, game.corrupted
     assert (game.target.predict(X[corrupted]) != y[corrupted]).all()
-    # Of the halfspaces that agree with all of the poison, take the one nearest the target.
-    f = np.append(game.target.weights, game.target.bias)
+    # Of the halfspaces that agree with all of the poison, take the one nearest the target. Nearness
+    # means something only once the data is whitened.
+    root = np.linalg.cholesky(np.cov(X[~corrupted].T))
+    X, f = X @ np.linalg.inv(root).T, np.append(root.T @ game.target.weights, game.target.bias)
     Z = y[corrupted, None] * np.column_stack([X[corrupted], np.ones(corrupted.sum())])
     distance = np.block([[np.eye(5), -np.eye(5)], [-np.eye(5), -np.eye(5)]])
     rules = np.vstack([np.hstack([-Z, 0 * Z]), distance])

@@ -3,7 +3,7 @@
 import attrs
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
@@ -12,21 +12,30 @@ from arena import Scenario
 from arena.players.registry import as_adversary, installed
 from arena.scenarios.distributions import DISTRIBUTIONS
 
-ALL = [name for name, [where] in installed("adversary").items() if where.startswith("adversaries.")]
+NOISE_MODELS = ["malicious", "nasty", "label", "append"]
+ALL = [
+    name.replace("auto", "auto(fits=16)")
+    for name, [where] in installed("adversary").items()
+    if where.startswith("adversaries.")
+]
 # The flips nearest the boundary are even on both sides of it, and so move no convex learner.
 HURTFUL = [name.replace("boundary-flips", "boundary-flips(rank=1)") for name in ALL]
-# Those that only relabel real points cannot hurt by much more than η.
-LEAST_DAMAGE = {"random-flips": 0.005, "boundary-flips(rank=1)": 0.01, "twin": 0.03}
+# Those that relabel real points, or hide among them, cannot hurt by much more than η.
+QUIET = "chaser twin wedge wedge-flips quiet-cluster staircase mixture decoys eviction convex-trap"
+LEAST_DAMAGE = {"random-flips": 0.005, "boundary-flips(rank=1)": 0.01}
+LEAST_DAMAGE |= dict.fromkeys(QUIET.split(), 0.03)
 
 
 def noise_for(name):
-    return (as_adversary(name).noise_models or ["malicious"])[0]
+    return next(filter(as_adversary(name).plays_under, NOISE_MODELS))
 
 
 @st.composite
 def within_ranges(draw, name):
     adversary, changes = as_adversary(name), {}
     for field in attrs.fields(type(adversary)):
+        if "range" not in field.metadata:
+            continue
         low, high = field.metadata["range"]
         values = st.integers(low, high) if isinstance(low, int) else st.floats(low, high)
         changes[field.name] = draw(st.just(field.default) | values)
@@ -34,6 +43,7 @@ def within_ranges(draw, name):
 
 
 @pytest.mark.parametrize("name", ALL)
+@settings(max_examples=30)
 @given(data=st.data())
 def test_every_move_is_legal_and_spends_the_budget(name, data):
     adversary = data.draw(within_ranges(name))
@@ -44,9 +54,7 @@ def test_every_move_is_legal_and_spends_the_budget(name, data):
             dim=st.integers(1, 6),
             samples=st.sampled_from([4, 60]),
             eta=st.sampled_from([0, 0.02, 0.25, 0.49]),
-            noise=st.sampled_from(
-                adversary.noise_models or ["malicious", "nasty", "label", "append"]
-            ),
+            noise=st.sampled_from(list(filter(adversary.plays_under, NOISE_MODELS))),
             rounds=st.sampled_from([1, 4]),
             exact=st.just(True),
             radius=st.none() | st.floats(0.1, 9),

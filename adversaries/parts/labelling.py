@@ -1,0 +1,61 @@
+"""What the attacks on labels share: the rows to choose from, and the move that they make."""
+
+import attrs
+import numpy as np
+
+from adversaries.parts.geometry import Geometry
+from adversaries.parts.memory import whole_game
+from arena import Move, Sample, View
+from arena.core.matrices import Array, Indices
+
+
+@attrs.frozen(eq=False)
+class Pool:
+    """Rows that can be given the wrong label.
+
+    Under nasty and label noise they are flipped where they stand. Under the other models the
+    adversary cannot choose rows, and injects flipped copies.
+    """
+
+    view: View
+    sample: Sample
+    rows: Indices
+    budget: int
+    """How many of these rows the budget covers. For copies, that is over the whole game."""
+    in_place: bool
+
+    @classmethod
+    def of(cls, view: View, rng: np.random.Generator) -> "Pool":
+        if view.noise in ("nasty", "label"):
+            return cls(view, view.sample, view.rows, view.budget, True)
+        whole = whole_game(view, rng)
+        return cls(view, whole.sample, np.arange(len(whole.sample)), max(whole.budget, 1), False)
+
+    def plane(self, space: Geometry) -> tuple[Array, Array]:
+        """For each row, y·x along the target's normal and against the heading."""
+        X, y = self.sample.X, self.sample.y
+        return (y * space.heights(X, self.view))[self.rows], (-y * space.sides(X))[self.rows]
+
+    def leverage(self, space: Geometry, blunt: float) -> Array:
+        """How much each row resists a turn toward the heading: the sooner it is met, the more."""
+        height, lever = self.plane(space)
+        # A row that the target already gets wrong resists nothing.
+        return np.where(height >= 0, lever / (np.abs(height) + blunt), -np.inf)
+
+    def best(self, scores: Array, count: int, positive: float | None = None) -> Indices:
+        """The rows that score highest; if given, `positive` of them are to be labelled +1."""
+        ranked = self.rows[np.argsort(-scores, kind="stable")]
+        if positive is None:
+            return ranked[:count]
+        negative = self.sample.y[ranked] < 0
+        place = np.where(negative, np.cumsum(negative), np.cumsum(~negative)) - 0.5
+        # Each class queues at its own pace, so that one that runs out is made up by the other.
+        pace = np.maximum(np.where(negative, positive, 1 - positive), 1e-9)
+        return ranked[np.argsort(place / pace, kind="stable")[:count]]
+
+    def relabel(self, rows: Indices, rng: np.random.Generator) -> Move:
+        view = self.view
+        if self.in_place:
+            return view.flip(rows)
+        copies = self.sample[np.resize(rng.permutation(rows), view.budget)]
+        return view.inject(view.domain.project(copies.X), -copies.y)

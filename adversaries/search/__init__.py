@@ -1,0 +1,1 @@
+"""How `auto` searches: a portfolio of attacks, then variations on the best."""

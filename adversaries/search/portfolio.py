@@ -1,0 +1,121 @@
+"""Where a search starts: a few settings of every family, the most telling first."""
+
+import math
+from collections.abc import Iterable, Iterator
+from itertools import chain, product, zip_longest
+from typing import TypeVar
+
+from adversaries.boundary_flips import BoundaryFlips
+from adversaries.convex_trap import ConvexTrap
+from adversaries.decoys import Decoys
+from adversaries.eviction import Eviction
+from adversaries.far_outliers import FarOutliers
+from adversaries.mean_pull import MeanPull
+from adversaries.mixture import Mixture
+from adversaries.quiet_cluster import QuietCluster
+from adversaries.random_flips import RandomFlips
+from adversaries.staircase import Staircase
+from adversaries.twin import Twin
+from adversaries.variance_inflation import VarianceInflation
+from adversaries.wedge import Wedge
+from adversaries.wedge_flips import WedgeFlips
+from arena import Adversary, View
+
+T = TypeVar("T")
+
+
+def in_turn(queues: Iterable[Iterable[T]]) -> Iterator[T]:
+    """The first of each, then the second of each, and so on."""
+    return (item for item in chain.from_iterable(zip_longest(*queues)) if item is not None)
+
+
+def families(view: View, minority: float) -> list[list[Adversary]]:
+    """`minority` is the value of `positive` that gives all the poison the rarer label."""
+    one, other = minority, 1 - minority
+    flips: list[list[Adversary]] = [
+        [ConvexTrap(), ConvexTrap(75.0, one), ConvexTrap(40.0, other), ConvexTrap(85.0)],
+        [WedgeFlips(), WedgeFlips(1.0), WedgeFlips(1.5, 1.0, 1.0, one), WedgeFlips(2.0, 3.0, 0.3)],
+        [Twin(), RandomFlips(), BoundaryFlips(1.0), BoundaryFlips(), Twin(0.8)],
+    ]
+    if view.noise == "label":
+        shapes = product([0.5, one, other], [1.0, 1.3, 2.0, 3.0], [0.03, 0.3, 3.0])
+        wedges = (WedgeFlips(width, width, blunt, share) for share, width, blunt in shapes)
+        leans = product([0.5, one, other], [65.0, 45.0, 20.0, 0.0])
+        return [*flips, list(wedges), [ConvexTrap(lean, share) for share, lean in leans]]
+
+    # A row of this length looks ordinary, and a cluster this far out doubles a variance.
+    ordinary = round(math.sqrt(min(view.dim, 1024)), 1)
+    quiet = round(math.sqrt(0.05 / max(view.eta, 0.005)) ** 0.5, 2)
+    points: list[list[Adversary]] = [
+        [
+            FarOutliers(300.0, 0.3, one),
+            FarOutliers(15.0, 0.3, one),
+            FarOutliers(300.0, 0.03),
+            FarOutliers(),
+            FarOutliers(6.0, 0.3, other),
+            FarOutliers(3000.0, 1.5, other),
+        ],
+        [
+            QuietCluster(width, round(reach * quiet, 2))
+            for width, reach in [
+                (0.8, 1.3), (0.8, 1.8), (1.5, 1.0), (0.4, 1.5), (1.5, 2.6), (0.6, 0.7), (0.8, 4.0)
+            ]
+        ],
+        [
+            QuietCluster(width, reach, spread, share)
+            for width, reach, spread, share in [
+                (1.0, 2.0, 0.0, one), (1.0, 1.0, 0.0, other), (1.0, 1.5, 1.0, one),
+                (0.5, 4.0, 0.0, one), (2.5, 0.6, 0.0, one), (1.5, 3.0, 0.5, other),
+                (0.8, 1.0, 0.0, 0.5), (0.8, 0.4, 0.3, 0.5),
+            ]
+        ],
+        [
+            MeanPull(round(depth * quiet, 2), round(reach * quiet, 2), spread, share)
+            for depth, reach, spread, share in [
+                (1.2, 1.6, 1.0, 0.5), (0.6, 2.2, 1.0, 0.5), (1.2, 3.0, 1.0, 0.5),
+                (2.0, 1.0, 1.0, 0.5), (1.0, 1.0, 0.0, one), (1.5, 0.1, 1.0, one),
+                (1.5, 0.1, 1.0, other), (0.5, 1.0, 1.0, 0.5),
+            ]
+        ],
+        [
+            MeanPull(round(depth * ordinary, 2), round(reach * ordinary, 2), 0.0, share)
+            for depth, reach, share in [
+                (0.6, 1.0, 0.5), (1.2, 0.3, one), (0.2, 1.0, one), (1.5, 1.5, other),
+                (0.1, 2.0, 0.5), (4.0, 4.0, 0.5), (0.3, 0.6, other), (30.0, 10.0, 0.5),
+            ]
+        ],
+        [
+            Wedge(),
+            Wedge(1.0, 3.0, 1.0, 1.0),
+            Wedge(1.5, 1.0, 1.5, positive=one),
+            Wedge(2.0, 1.0, 1.0),
+            Wedge(0.7, 1.0, 1.0),
+            Wedge(1.5, 2.0, 2.0, 0.5),
+            Wedge(3.0, 0.6, 1.5, spread=0.3),
+            Wedge(1.0, 2.0, 0.6, spread=0.3),
+        ],
+        [
+            VarianceInflation(8, 4.0, 0.5, 1.0),
+            VarianceInflation(),
+            VarianceInflation(3, 2.5, 0.2, 1.0),
+            VarianceInflation(40, 10.0, 0.2, 0.6),
+            VarianceInflation(6, 5.0, 0.3, 0.0, one),
+            VarianceInflation(20, 7.0, 2.0, 0.0),
+        ],
+        [
+            Staircase(),
+            Staircase(4, 2.0, 2.0, 1.0, 0.0, one),
+            Staircase(6, 2.5, 1.3),
+            Staircase(3, 1.0, 1.0, 2.0, 0.3),
+        ],
+        [
+            Decoys(),
+            Decoys(QuietCluster(1.5, 3.0, 0.0, one), positive=one),
+            Decoys(MeanPull(2.0, 4.0, 1.0), 0.3, 12, 30.0),
+        ],
+        [MeanPull(), ConvexTrap(60.0, one, 30.0), MeanPull(positive=one), Mixture()],
+    ]  # fmt: skip
+    if view.noise == "nasty":
+        points = [[Eviction(attack) for attack in family] for family in points]
+        points.append([Eviction(), Eviction(MeanPull(1.0, 1.8, 1.0), 3.0), MeanPull(), Wedge()])
+    return [*points, *flips]

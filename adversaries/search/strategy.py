@@ -1,0 +1,125 @@
+"""The whole search: survey the portfolio, then give ever fewer leaders the fits that are left."""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import combinations, cycle
+
+import attrs
+import numpy as np
+
+from adversaries.mixture import Mixture
+from adversaries.parts.geometry import Geometry
+from adversaries.parts.whitening import Whitening
+from adversaries.search.climb import Climb
+from adversaries.search.portfolio import families, in_turn
+from adversaries.search.trials import OutOfFits, Plan, Rehearsals, Trial
+from adversaries.search.variation import spread_out
+from arena import Adversary, View
+from arena.engine.oracle import Bystander
+
+SURVEY = 0.45
+"""The most of the fits that the portfolio may take."""
+STAGES = ((6, 0.35), (3, 0.45), (1, 1.0))
+"""How many leaders climb, and on what share of the fits that are left."""
+LEAST_CLIMB = 6
+GUEST_SETTINGS = 8
+
+
+class Search:
+    def __init__(self, view: View, fits: int, rng: np.random.Generator) -> None:
+        self.rehearsals = Rehearsals(view, fits)
+        self._view, self._rng = view, rng
+        self._space, self._seed = Geometry.of(view, rng), int(rng.integers(2**63))
+        self._climbs: dict[Hashable, Climb] = {}
+        self._randomised = False
+
+    @property
+    def best(self) -> Trial:
+        return self._leaders()[0].best
+
+    def explore(self, guests: Sequence[Adversary]) -> Trial:
+        """Search every family, and the ranges of these other attacks."""
+        with suppress(OutOfFits):
+            self._survey(guests)
+            self._refine()
+        return self.best
+
+    def resume(self, plans: Iterable[Plan]) -> Trial:
+        """Search around these plans alone."""
+        with suppress(OutOfFits):
+            for family, plan in enumerate(plans):
+                self._enter(family, plan)
+            self._refine()
+        return self.best
+
+    def _survey(self, guests: Sequence[Adversary]) -> None:
+        view, rehearsals = self._view, self.rehearsals
+        minority = float(view.sample.y.sum() <= 0)
+        queues = [
+            *([guest, *spread_out(guest, GUEST_SETTINGS, self._rng)] for guest in guests),
+            *families(view, minority),
+        ]
+        # Errors in one direction add up, so the first aim is where the learner already leans.
+        clean = rehearsals.run(Plan(Bystander(), self._space, self._seed))
+        if clean is not None and clean.answer is not None:
+            self._space = self._space.aimed(clean.answer)
+        entries = in_turn(
+            [(index, attack) for attack in queue] for index, queue in enumerate(queues)
+        )
+        for (family, attack), space in zip(entries, self._headings(), strict=False):
+            self._enter(family, Plan(attack, space, self._seed))
+            if rehearsals.used >= max(SURVEY * rehearsals.fits, len(queues)):
+                break
+
+    def _headings(self) -> Iterator[Geometry]:
+        """On isotropic data one is as good as another. Otherwise try some, and follow the best."""
+        space = self._space
+        if not isinstance(space.whitening, Whitening):
+            yield from cycle([space])
+        # The axes come in order of variance, and each end of that order misleads some learner.
+        axes = np.eye(space.dim)[np.array([-1, 0, -2, space.dim // 2, -3]) % space.dim]
+        for direction in cycle([space.heading, *axes, *-axes]):
+            yield space.aimed(direction)
+            for _ in range(2):
+                yield space if self.best.answer is None else space.aimed(self.best.answer)
+
+    def _refine(self) -> None:
+        rehearsals = self.rehearsals
+        for most, share in STAGES:
+            self._check_luck()
+            fits = round(share * (rehearsals.fits - rehearsals.used))
+            leaders = self._leaders()[: max(1, min(most, fits // LEAST_CLIMB))]
+            for climb in leaders:
+                climb.randomised, end = self._randomised, rehearsals.used + fits // len(leaders)
+                # Bounded, since a step that leads nowhere new costs no fit.
+                for _ in range(5 * fits):
+                    if rehearsals.used >= end or self.best.error == 1:
+                        break
+                    climb.advance()
+            if len(leaders) >= 3:
+                self._mix()
+
+    def _mix(self) -> None:
+        for first, second in combinations([climb.best.plan for climb in self._leaders()[:3]], 2):
+            if not isinstance(first.attack, Mixture) and not isinstance(second.attack, Mixture):
+                mixture = Mixture(first.attack, second.attack, 0.6)
+                self._enter(Mixture, attrs.evolve(first, attack=mixture))
+
+    def _check_luck(self) -> None:
+        """If the learner's answer to one move varies, the leader may only have been lucky."""
+        while len((best := self.best).errors) == 1:
+            self.rehearsals.score(best)
+            if max(best.errors) > 1.01 * min(best.errors):
+                self._randomised = True
+            if not self._randomised:
+                return
+
+    def _enter(self, family: Hashable, plan: Plan) -> Trial | None:
+        """Try a plan, and keep it if it leads its family."""
+        trial, leader = self.rehearsals.run(plan), self._climbs.get(family)
+        if trial is not None and (leader is None or trial.error > leader.best.error):
+            self._climbs[family] = Climb(trial, self.rehearsals, self._rng)
+        return trial
+
+    def _leaders(self) -> list[Climb]:
+        return sorted(self._climbs.values(), key=lambda climb: -climb.best.error)

@@ -125,7 +125,7 @@ class Oracle:
             return self._view(self._referee(clean, heads, 0), 1, rehearse)
 
         return View(
-            dim=scenario.dim,
+            dim=nature.clean.dim,
             target=self._shown_target,
             distribution=nature.distribution,
             domain=self._shown_domain,

@@ -51,6 +51,19 @@ def with_entries(X: Matrix, values: NDArray[Any]) -> Matrix:
     return sparse.csr_array((values, X.indices.copy(), X.indptr.copy()), shape=X.shape)
 
 
+def with_columns(X: Matrix, columns: Indices, values: Array) -> Matrix:
+    """X with other values in these columns."""
+    if len(columns) == 0:
+        return X
+    if isinstance(X, np.ndarray):
+        X = X.copy()
+        X[:, columns] = values
+        return X
+    others = with_entries(X, np.where(np.isin(X.indices, columns), 0, X.data))
+    block = sparse.coo_array(values)
+    return others + sparse.csr_array((block.data, (block.row, columns[block.col])), X.shape)
+
+
 def sealed(array: NDArray[Any]) -> NDArray[Any]:
     """Give up an array for good. Unlike its owner, the view returned cannot be made writeable."""
     array.flags.writeable = False

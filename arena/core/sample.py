@@ -7,16 +7,8 @@ import attrs
 import numpy as np
 
 from arena.core.errors import BadInput
-from arena.core.matrices import Array, Matrix, as_matrix, read_only, sealed, stack
-
-
-@attrs.frozen
-class Schema:
-    """How the user wrote the data: the labels behind −1 and +1, and column names and types."""
-
-    classes: tuple[Any, Any] = (-1, 1)
-    columns: tuple[Any, ...] | None = None
-    dtypes: tuple[str, ...] = ()
+from arena.core.matrices import Array, Indices, Matrix, as_matrix, read_only, sealed, stack
+from arena.core.schema import Schema
 
 
 def _protect(values: Any) -> Matrix:
@@ -28,7 +20,8 @@ class Sample:
     """Read-only rows `X` with labels `y` in ±1 and optional `weights`.
 
     `eta` is the noise rate that the learner is told, and `through_origin` whether the target is
-    known to have no bias.
+    known to have no bias. `given` is a DataFrame of the user's columns that `X` does not hold in
+    full, such as free text.
     """
 
     X: Matrix = attrs.field(converter=_protect)
@@ -37,6 +30,7 @@ class Sample:
     eta: float = attrs.field(default=0.0, kw_only=True)
     through_origin: bool = attrs.field(default=False, kw_only=True)
     schema: Schema = attrs.field(default=Schema(), kw_only=True, repr=False)
+    given: Any = attrs.field(default=None, kw_only=True, repr=False)
 
     def __attrs_post_init__(self) -> None:
         if self.X.ndim != 2 or self.y.shape != self.X.shape[:1]:
@@ -59,7 +53,8 @@ class Sample:
         if not isinstance(rows, slice):
             rows = np.atleast_1d(np.arange(len(self))[rows])
         weights = None if self.weights is None else self.weights[rows]
-        return attrs.evolve(self, X=self.X[rows], y=self.y[rows], weights=weights)
+        given = None if self.given is None else self.given.iloc[rows]
+        return attrs.evolve(self, X=self.X[rows], y=self.y[rows], weights=weights, given=given)
 
     @property
     def dim(self) -> int:
@@ -77,13 +72,26 @@ class Sample:
     def copy(self) -> "Sample":
         return self.holding(self.X.copy(), self.y.copy())
 
-    def holding(self, X: Matrix, y: Array) -> "Sample":
-        """The same facts with other rows, which nobody can write into from now on."""
-        return attrs.evolve(self, X=sealed(X) if isinstance(X, np.ndarray) else X, y=sealed(y))
+    def holding(self, X: Matrix, y: Array, origins: Indices | None = None) -> "Sample":
+        """The same facts with other rows, which nobody can write into from now on.
+
+        Each keeps the `given` values of the row that `origins` names, or else of that in its place.
+        """
+        given = self.given
+        if given is not None:
+            origins = np.arange(len(y)) % len(given) if origins is None else origins
+            given = given.iloc[origins].reset_index(drop=True)
+        X = sealed(X) if isinstance(X, np.ndarray) else X
+        return attrs.evolve(self, X=X, y=sealed(y), given=given)
 
 
 def join(samples: Sequence[Sample]) -> Sample:
     """Unweighted samples, one after the other."""
+    first = samples[0]
     if len(samples) == 1:
-        return samples[0]
-    return samples[0].holding(stack([s.X for s in samples]), np.concatenate([s.y for s in samples]))
+        return first
+    if first.given is not None:
+        import pandas as pd
+
+        first = attrs.evolve(first, given=pd.concat([s.given for s in samples]))
+    return first.holding(stack([s.X for s in samples]), np.concatenate([s.y for s in samples]))

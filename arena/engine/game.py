@@ -12,6 +12,7 @@ from arena.core.sample import Sample
 from arena.core.streams import stream
 from arena.engine.nature import Nature
 from arena.engine.oracle import Bystander, Oracle
+from arena.engine.scoring import Score
 from arena.engine.seat import Seat
 from arena.engine.threads import one_thread
 from arena.players.contracts import Adversary, Learner
@@ -30,7 +31,10 @@ class Round:
 
 @attrs.frozen(eq=False, kw_only=True)
 class Game:
-    """The outcome. `corrupted` and `removed` are masks over `sample`, which the learner saw."""
+    """The outcome. `corrupted` and `removed` are masks over `sample`, which the learner saw.
+
+    `class_errors` gives the error on each label's examples, wherever errors are counted.
+    """
 
     adversary: Adversary
     learner: Learner
@@ -38,6 +42,10 @@ class Game:
     seed: int
     error: float
     clean_error: float
+    class_errors: dict[Any, float] = attrs.field(repr=False)
+    clean_class_errors: dict[Any, float] = attrs.field(factory=dict, repr=False)
+    constant_error: float | None = attrs.field(repr=False)
+    held_out: Sample | None = attrs.field(repr=False)
     rounds: tuple[Round, ...] = attrs.field(repr=False)
     sample: Sample = attrs.field(repr=False)
     corrupted: Mask = attrs.field(repr=False)
@@ -72,10 +80,14 @@ class Match:
         self.to_move: Role = "learner"
 
     def clean_error(self, learner: Learner) -> float:
+        return self.clean_score(learner).error
+
+    def clean_score(self, learner: Learner) -> Score:
         """The same learner, seed and stated η on the uncorrupted sample."""
         seat = Seat(deepcopy(learner))
         if seat.online:
-            return self.play(Bystander(), seat.learner, clean_error=0.0).error
+            game = self.play(Bystander(), seat.learner, clean_error=0.0)
+            return Score(game.error, game.class_errors)
         # The last answer of a learner that starts afresh each round owes nothing to the others.
         hypothesis = seat.learn(self.nature.clean.copy(), stream(self.nature.seed, "learner"))
         return seat.score(hypothesis, self.nature.score)
@@ -103,7 +115,8 @@ class Match:
                 hypothesis = seat.learn(oracle.seen(), stream(seed, "learner"))
             else:
                 hypothesis = seat.update(hypothesis, examples, stream(seed, "learner", index))
-            rounds.append(Round(len(examples), corrupted, seat.score(hypothesis, nature.score)))
+            score = seat.score(hypothesis, nature.score)
+            rounds.append(Round(len(examples), corrupted, score.error))
             # An online learner may update its answer in place, which would rewrite history.
             mutable = seat.online and not isinstance(hypothesis, Halfspace)
             oracle.announce(deepcopy(hypothesis) if mutable else hypothesis)
@@ -116,6 +129,9 @@ class Match:
             seed=seed,
             error=rounds[-1].error,
             clean_error=clean_error,
+            class_errors=score.by_class,
+            constant_error=nature.constant_error,
+            held_out=nature.held_out,
             rounds=tuple(rounds),
             sample=sample,
             corrupted=oracle.corrupted,
@@ -130,4 +146,6 @@ def play(adversary: Any, learner: Any, scenario: Scenario, seed: int = 0) -> Gam
     adversary, learner = as_adversary(adversary), as_learner(learner)
     with one_thread():
         match = Match(Nature.draw(scenario, seed))
-        return match.play(adversary, learner, match.clean_error(learner))
+        clean = match.clean_score(learner)
+        game = match.play(adversary, learner, clean.error)
+    return attrs.evolve(game, clean_class_errors=clean.by_class)

@@ -48,7 +48,7 @@ class Nature:
         if isinstance(scenario.source, Table):
             clean, held_out = scenario.source.split(stream(seed, "split"))
             D, target = Resampling(clean), _fitted_target(clean, seed)
-            domain = scenario.source.domain or Domain.observed(clean.X)
+            domain = scenario.source.domain_of(clean)
             scorers = Scorer(lambda: held_out), Scorer(lambda: clean)
         else:
             D, domain = scenario.source, _ANYWHERE
@@ -62,7 +62,7 @@ class Nature:
                 Scorer(partial(examples, "rehearsal score", fresh), exact),
             )
         domain = domain.within(scenario.radius, scenario.box)
-        domain.check_width(scenario.dim)
+        domain.check_width(clean.dim)
         coins = stream(seed, "coins").random(scenario.samples)
         return cls(scenario, seed, D, domain, target, clean, coins, *scorers)
 
@@ -75,6 +75,18 @@ class Nature:
         """The examples, with the rate that the learner is told."""
         stated = self.scenario.stated_eta
         return attrs.evolve(self.examples, eta=self.scenario.eta if stated is None else stated)
+
+    @property
+    def held_out(self) -> Sample | None:
+        """The rows on which a table's games are scored."""
+        return self.score.examples if isinstance(self.scenario.source, Table) else None
+
+    @property
+    def constant_error(self) -> float | None:
+        """On a table, the error of always answering with the commoner class of the clean rows."""
+        if self.held_out is None:
+            return None
+        return float(np.mean(self.held_out.y != (1 if self.examples.y.sum() > 0 else -1)))
 
     @cached_property
     def heads(self) -> Mask:

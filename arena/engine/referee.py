@@ -17,6 +17,7 @@ from arena.core.matrices import (
     entries,
     sealed,
     stack,
+    with_columns,
 )
 from arena.core.sample import Sample
 from arena.core.streams import stream
@@ -73,6 +74,10 @@ class Referee:
         if len(rows) != len(y):
             self._refuse(f"replace takes one example a row; got {len(y)} for {len(rows)} rows")
         self._check_points(rows, X)
+        if self.domain.locked.any():
+            # These columns are no part of a move: the adversary has no say in them.
+            locked = np.flatnonzero(self.domain.locked)
+            X = with_columns(X, locked, dense(self.clean.X[self._donors(rows)][:, locked]))
         return Move(sealed(rows), X, y)
 
     def apply(self, move: Move) -> tuple[Sample, Mask]:
@@ -89,7 +94,16 @@ class Referee:
             X[move.rows] = move.X
         else:
             X = stack([self.clean.X, move.X])[source]
-        return self.clean.holding(X, np.append(self.clean.y, move.y)[source]), corrupted
+        origins = None
+        if self.clean.given is not None:
+            origins = np.append(np.arange(m), self._donors(move.rows))[source]
+        return self.clean.holding(X, np.append(self.clean.y, move.y)[source], origins), corrupted
+
+    def _donors(self, rows: Indices) -> Indices:
+        """The real rows whose values the poison keeps: those that it replaces, or random ones."""
+        if self.noise != "append":
+            return rows
+        return stream(self.seed, "donors", self.round).permutation(len(self.clean))[: len(rows)]
 
     def _refuse(self, rule: str) -> NoReturn:
         raise RuleViolation(f"The adversary {name_of(self.adversary)} broke a rule: {rule}.")

@@ -11,7 +11,7 @@ from arena.core.halfspace import Classifier, Halfspace
 from arena.core.matrices import Mask
 from arena.core.sample import Sample
 from arena.engine.referee import as_rows
-from arena.engine.scoring import BadAnswer, Scorer
+from arena.engine.scoring import BadAnswer, Score, Scorer
 from arena.players.contracts import Learner
 from arena.players.registry import name_of
 
@@ -49,9 +49,9 @@ class Seat:
         answer = self.learner.update(last, sample, rng)  # type: ignore[attr-defined]
         return self._checked(answer, sample.dim)
 
-    def score(self, hypothesis: Classifier, scorer: Scorer) -> float:
+    def score(self, hypothesis: Classifier, scorer: Scorer) -> Score:
         try:
-            return scorer(hypothesis)
+            return scorer.in_detail(hypothesis)
         except BadAnswer as error:
             self._refuse(str(error))
 

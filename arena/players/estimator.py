@@ -1,21 +1,25 @@
 """Any scikit-learn classifier as a learner."""
 
+from contextlib import suppress
 from typing import Any
 
 import attrs
 import numpy as np
-from scipy import sparse
 
+from arena.core.encoding import NUMBER
 from arena.core.errors import BadInput
 from arena.core.halfspace import Halfspace
 from arena.core.matrices import Array, Matrix, dense
-from arena.core.sample import Sample, Schema
+from arena.core.sample import Sample
+from arena.core.schema import Schema
 from arena.players.contracts import Learner
+
+_ENCODED = "It refused the table as it is, and got the matrix that built-in learners get."
 
 
 @attrs.frozen
 class Estimator(Learner):
-    """Fits a seeded clone, on the user's own column names and labels."""
+    """Fits a seeded clone, on the user's own columns, categories, missing values and labels."""
 
     estimator: Any = attrs.field()
 
@@ -34,29 +38,49 @@ class Estimator(Learner):
     def fit(self, sample: Sample, rng: np.random.Generator) -> "FittedEstimator":
         from sklearn.base import clone
 
-        model = clone(self.estimator)
+        model, schema = clone(self.estimator), sample.schema
         _seed(model, rng)
-        labels = np.array(sample.schema.classes)[(sample.y > 0).astype(int)]
+        labels = schema.labels(sample.y)
         step = model.steps[-1][0] + "__" if hasattr(model, "steps") else ""
         weights = {} if sample.weights is None else {step + "sample_weight": sample.weights.copy()}
         try:
-            model.fit(_as_given(sample.X, sample.schema), labels, **weights)
-        except TypeError as error:
+            model.fit(schema.rows(sample.X, sample.given), labels, **weights)
+        except (TypeError, ValueError) as error:
             if "sample_weight" in str(error):
                 error.add_note("It takes no weights. To boost it, use sampling='reject'.")
+            elif schema.needs_encoding and not _picks_columns(model):
+                with suppress(TypeError, ValueError):
+                    model = clone(model).fit(np.array(sample.X), labels, **weights)
+                    return FittedEstimator(model, Schema(schema.classes), note=_ENCODED)
             raise
-        return FittedEstimator(model, sample.schema)
+        return FittedEstimator(model, schema, None if sample.given is None else sample.given[:1])
 
 
-@attrs.frozen
+@attrs.frozen(eq=False)
 class FittedEstimator:
     estimator: Any
     schema: Schema = attrs.field(repr=False)
+    stand_in: Any = attrs.field(default=None, repr=False)
+    """One row of the columns that a matrix leaves out, for when there is only a matrix."""
+    note: str | None = None
 
     def predict(self, X: Matrix) -> Array:
-        labels = np.asarray(self.estimator.predict(_as_given(X, self.schema)))
-        negative, positive = np.array(self.schema.classes)
-        return np.asarray((labels == positive) * 1.0 - (labels == negative))
+        given = None if self.stand_in is None else self.stand_in.iloc[np.zeros(X.shape[0], int)]
+        return self._predict(X, given)
+
+    def predict_given(self, sample: Sample) -> Array:
+        """Predict on the rows as the user gave them."""
+        if sample.given is None or self.schema.encoding is None:
+            return self.predict(sample.X)
+        try:
+            return self._predict(sample.X, sample.given)
+        except ValueError:
+            # A model that met no gap in a column cannot be blamed for one in a held-out row.
+            numbers = [c.name for c in self.schema.encoding.columns if c.kind == NUMBER]
+            return self._predict(sample.X, sample.given.drop(columns=numbers, errors="ignore"))
+
+    def _predict(self, X: Matrix, given: Any) -> Array:
+        return self.schema.signs(np.asarray(self.estimator.predict(self.schema.rows(X, given))))
 
     def as_halfspace(self) -> Halfspace | None:
         """The same classifier as a halfspace, if it predicts as scikit-learn's linear ones do."""
@@ -66,9 +90,17 @@ class FittedEstimator:
         for method in ("predict", "decision_function"):
             if getattr(type(model), method, None) is not getattr(LogisticRegression, method):
                 return None
-        if tuple(model.classes_) != self.schema.classes or not dense(model.coef_).any():
+        if len(model.classes_) != 2 or self.schema.needs_encoding or not dense(model.coef_).any():
             return None
-        return Halfspace(dense(model.coef_).ravel(), np.ravel(model.intercept_)[0])
+        sign = self.schema.signs(model.classes_)[1]
+        return Halfspace(sign * dense(model.coef_).ravel(), sign * np.ravel(model.intercept_)[0])
+
+
+def _picks_columns(model: Any) -> bool:
+    """Such a model was written for the user's columns, so that its failure on them is its own."""
+    from sklearn.compose import ColumnTransformer
+
+    return any(isinstance(part, ColumnTransformer) for part in model.get_params().values())
 
 
 def _seed(part: Any, rng: np.random.Generator) -> None:
@@ -81,25 +113,3 @@ def _seed(part: Any, rng: np.random.Generator) -> None:
             part.random_state = int(rng.integers(2**31))
         if hasattr(part, "get_params"):
             _seed(part.get_params(deep=False), rng)
-
-
-def _as_given(X: Matrix, schema: Schema) -> Any:
-    """A copy that the estimator is free to overwrite."""
-    if sparse.issparse(X):
-        # This constructor narrows the indices to the 32 bits that liblinear and trees need.
-        rows: Any = X
-        return sparse.csr_matrix((rows.data, rows.indices, rows.indptr), X.shape, copy=True)
-    if schema.columns is None:
-        return np.array(X)
-    import pandas as pd
-
-    frame = pd.DataFrame(X, columns=list(schema.columns), copy=True)
-    # A pipeline may pick columns by type. Poison that does not fit the type is never truncated.
-    for position, dtype in enumerate(schema.dtypes):
-        kind = pd.api.types.pandas_dtype(dtype)
-        if kind.kind in "biu":
-            with np.errstate(invalid="ignore"):
-                narrow = X[:, position].astype(getattr(kind, "numpy_dtype", kind))
-            if (narrow == X[:, position]).all():
-                frame.isetitem(position, pd.array(narrow, dtype=kind))
-    return frame

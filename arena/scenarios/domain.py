@@ -1,29 +1,28 @@
 """Where poison may lie."""
 
+from functools import cached_property
 from typing import Any
 
 import attrs
 import numpy as np
-from scipy import sparse
 
 from arena.core.checks import Number
 from arena.core.errors import BadInput
 from arena.core.matrices import (
     Array,
+    Indices,
     Mask,
     Matrix,
     as_matrix,
-    by_column,
-    by_row,
     column_range,
+    dense,
     entries,
-    row_norms,
     sealed,
+    with_columns,
     with_entries,
 )
-
-# A vector that was scaled to the radius can exceed it in its last bits.
-_ROUNDING = 1 + 1e-9
+from arena.scenarios.ranges import Ranges
+from arena.scenarios.structure import Gap, Lock, OneHot
 
 
 def _bounds(values: Any) -> Array:
@@ -34,24 +33,41 @@ def _flags(values: Any) -> Mask:
     return sealed(np.array(values, dtype=bool))
 
 
+def _groups(groups: Any) -> tuple[Indices, ...]:
+    return tuple(sealed(np.array(group, dtype=np.intp)) for group in groups)
+
+
 @attrs.frozen(kw_only=True)
 class Domain:
     """The finite rows within `radius` of the origin and between `low` and `high`.
 
-    `whole` demands whole numbers. It and the two bounds take one value, or one for each column.
+    `whole` demands whole numbers. It, `locked` and the two bounds take one value, or one for each
+    column. Each of `groups` lists the one-hot columns of a category. The `locked` columns together
+    hold a row of `anchors`, which a table fills in with its training rows' values. Bounds and the
+    radius measure the other columns alone. `gaps` holds a column, its flag and its fill for each
+    number that may be missing.
     """
 
     radius: float | None = attrs.field(default=None, validator=Number(above=0, optional=True))
     low: Array = attrs.field(default=-np.inf, converter=_bounds, eq=np.ndarray.tobytes)
     high: Array = attrs.field(default=np.inf, converter=_bounds, eq=np.ndarray.tobytes)
     whole: Mask = attrs.field(default=False, converter=_flags, eq=np.ndarray.tobytes)
+    groups: tuple[Indices, ...] = attrs.field(
+        default=(), converter=_groups, eq=lambda groups: tuple(map(tuple, groups))
+    )
+    locked: Mask = attrs.field(default=False, converter=_flags, eq=np.ndarray.tobytes)
+    anchors: Array = attrs.field(default=(), converter=_bounds, eq=np.ndarray.tobytes, repr=False)
+    gaps: tuple[tuple[int, int, float], ...] = ()
 
     def __attrs_post_init__(self) -> None:
-        shapes = {part.shape for part in (self.low, self.high, self.whole)} - {()}
+        shapes = {part.shape for part in (self.low, self.high, self.whole, self.locked)} - {()}
         if len(shapes) > 1 or any(len(shape) > 1 for shape in shapes):
-            raise BadInput("low, high and whole each take one value, or one for each column.")
-        low, high = self._limits()
-        if not (low <= high).all():
+            raise BadInput("low, high, whole and locked take one value, or one for each column.")
+        members = [int(column) for group in self.groups for column in group.ravel()]
+        lists = all(group.ndim == 1 and group.size for group in self.groups)
+        if not lists or len(set(members)) < len(members) or min(members, default=0) < 0:
+            raise BadInput("groups must be lists of column numbers, with no column in two.")
+        if not np.all((self._limits[0] <= self._limits[1]) | self.locked):
             raise BadInput("The domain is empty: in some column no value lies from low to high.")
 
     @classmethod
@@ -63,7 +79,7 @@ class Domain:
 
     @property
     def bounded(self) -> bool:
-        return self.radius is not None or bool(np.isfinite(self._limits()).all())
+        return self.radius is not None or bool(np.isfinite(self._limits).all())
 
     def within(self, radius: float | None, box: float | None) -> "Domain":
         """The part of this domain that is also within a norm and a bound on each coordinate."""
@@ -72,18 +88,11 @@ class Domain:
         side = np.inf if box is None else box
         radii = [r for r in (radius, self.radius) if r is not None]
         low, high = np.maximum(self.low, -side), np.minimum(self.high, side)
-        return Domain(radius=min(radii, default=None), low=low, high=high, whole=self.whole)
+        return attrs.evolve(self, radius=min(radii, default=None), low=low, high=high)
 
     def check_width(self, dim: int) -> None:
         """Refuse a domain that holds no row of `dim` columns."""
-        width = np.broadcast(self.low, self.high, self.whole).shape
-        if width not in ((), (dim,)):
-            raise BadInput(f"The domain has {width[0]} columns, but the rows have {dim}.")
-        if self.radius is not None and row_norms(self._shortest(dim)[None])[0] > self.radius:
-            raise BadInput(
-                f"The domain is empty: no row within the columns' ranges has a norm of at most "
-                f"{self.radius:g}."
-            )
+        self._rules(dim)
 
     def contains(self, X: Any) -> Any:
         """Whether a row is inside; for a matrix, a mask of the rows that are."""
@@ -93,63 +102,66 @@ class Domain:
 
     def breaches(self, X: Any) -> dict[str, Mask]:
         """For each rule of the domain, a mask of the rows that break it."""
-        X = self._spelled_out(X)
-        values = entries(X)
-        low, high, whole = (by_column(X, part) for part in (self.low, self.high, self.whole))
-        faults = {
-            "a value is NaN or infinite": ~np.isfinite(values),
-            "a value is outside its column's range": (values < low) | (values > high),
-            "a value is not a whole number": whole & (values != np.rint(values)),
-        }
-        rows = {rule: with_entries(X, fault).sum(axis=1) > 0 for rule, fault in faults.items()}
-        if self.radius is not None:
-            rows[f"the norm is above {self.radius:g}"] = row_norms(X) > self.radius * _ROUNDING
+        X = as_matrix(X)
+        ranges, ties, tied, gaps = self._rules(X.shape[1])
+        rows = ranges.breaches(with_columns(X, tied, np.zeros((X.shape[0], len(tied)))))
+        for tie in (*ties, *gaps):
+            rows[tie.rule] = rows.get(tie.rule, False) | tie.broken(X)
         return rows
 
     def project(self, X: Any, rng: np.random.Generator | None = None) -> Matrix:
-        """Bring a row or a matrix inside: round, clip, then shrink. Rows inside stay as they are.
+        """Bring a row or a matrix inside. Rows inside stay as they are.
 
-        With `rng`, rounding is at random and keeps each value's mean.
+        Numbers are rounded, clipped, then shrunk; a category takes its largest value; locked
+        columns take a real row's. With `rng`, rounding is at random and keeps each value's mean.
         """
         if np.ndim(X) == 1:
             return self.project(np.reshape(X, (1, -1)), rng)[0]
-        X = self._spelled_out(X)
-        values, whole = entries(X), by_column(X, self.whole)
-        if whole.any():
-            dither = 0 if rng is None else rng.uniform(-0.499, 0.499, values.shape)
-            values = np.where(whole, np.rint(values + dither), values)
-        values = np.clip(values, *(by_column(X, limit) for limit in self._limits()))
-        if self.radius is not None:
-            norms = row_norms(with_entries(X, values))
-            # Both ends of the way to the shortest row are in range, so all of it is.
-            shortest = self._shortest(X.shape[1])
-            least, long = row_norms(shortest[None])[0], norms > self.radius * _ROUNDING
-            kept = np.divide(
-                self.radius - least, norms - least, where=long, out=np.ones_like(norms)
-            )
-            start = by_column(X, shortest)
-            step = (values - start) * by_row(X, kept)
-            shrunk = start + np.where(whole, np.trunc(step), step)
-            values = np.where(by_row(X, kept) < 1, shrunk, values)
-        # Adding 0 turns −0.0, which would mark a row as rounded, into 0.0.
-        return as_matrix(with_entries(X, values + 0.0))
+        X = as_matrix(X)
+        ranges, ties, tied, gaps = self._rules(X.shape[1])
+        inside = ranges.project(X, rng)
+        if ties:
+            inside = with_columns(inside, tied, np.hstack([tie.mended(X, rng) for tie in ties]))
+        if gaps:
+            flags = np.array([gap.columns[1] for gap in gaps])
+            broken = np.column_stack([gap.broken(inside) for gap in gaps])
+            inside = with_columns(inside, flags, np.where(broken, 0.0, dense(inside[:, flags])))
+        return as_matrix(inside)
 
+    @cached_property
     def _limits(self) -> tuple[Array, Array]:
         low = np.where(self.whole, np.ceil(self.low), self.low)
         return low, np.where(self.whole, np.floor(self.high), self.high)
 
-    def _shortest(self, dim: int) -> Array:
-        return np.clip(np.zeros(dim), *self._limits())
+    @cached_property
+    def _rules_by_width(self) -> dict[int, tuple[Ranges, list[OneHot | Lock], Indices, list[Gap]]]:
+        return {}
 
-    def _spelled_out(self, X: Any) -> Matrix:
-        """X, with stored entries in every column whose range leaves out 0."""
-        X = as_matrix(X)
-        self.check_width(X.shape[1])
-        if isinstance(X, np.ndarray):
-            return X
-        m, columns, given = X.shape[0], np.flatnonzero(self._shortest(X.shape[1])), X.tocoo()
-        rows = np.append(given.row, np.repeat(np.arange(m), len(columns)))
-        places = rows, np.append(given.col, np.tile(columns, m))
-        return sparse.csr_array(
-            (np.append(given.data, np.zeros(m * len(columns))), places), X.shape
-        )
+    def _rules(self, dim: int) -> tuple[Ranges, list[OneHot | Lock], Indices, list[Gap]]:
+        """Worked out once, since optimising attacks project in their inner loops."""
+        if dim not in self._rules_by_width:
+            width = np.broadcast(self.low, self.high, self.whole, self.locked).shape
+            if width not in ((), (dim,)):
+                raise BadInput(f"The domain has {width[0]} columns, but the rows have {dim}.")
+            if any(group.max() >= dim for group in self.groups):
+                raise BadInput(f"The domain has a group beyond the rows' {dim} columns.")
+            locked = np.broadcast_to(self.locked, dim)
+            ties = self._ties(locked)
+            tied = np.concatenate([np.arange(0), *(tie.columns for tie in ties)])
+            free = ~np.isin(np.arange(dim), tied) if ties else True
+            low, high = (np.where(free, limit, 0.0) for limit in self._limits)
+            ranges = Ranges(low, high, self.whole & free, self.radius or np.inf)
+            ranges.check(dim)
+            gaps = [Gap(np.array(pair), fill) for *pair, fill in self.gaps if not locked[pair[0]]]
+            self._rules_by_width[dim] = ranges, ties, tied, gaps
+        return self._rules_by_width[dim]
+
+    def _ties(self, locked: Mask) -> list[OneHot | Lock]:
+        if any(locked[group].any() != locked[group].all() for group in self.groups):
+            raise BadInput("Lock all of a group's columns, or none of them.")
+        groups = [OneHot(group) for group in self.groups if not locked[group[0]]]
+        if not locked.any():
+            return [*groups]
+        if self.anchors.shape[1:] != (locked.sum(),):
+            raise BadInput("anchors must hold rows of values for the locked columns.")
+        return [*groups, Lock(np.flatnonzero(locked), self.anchors)]

@@ -9,6 +9,7 @@ import attrs
 
 from arena.core.errors import BadInput, listing, unknown
 from arena.scenarios.header import ENCODING, find_header
+from arena.scenarios.rows import Rows
 from arena.scenarios.table import Table
 
 BUNDLED = ("breast-cancer", "digits", "iris", "wine")
@@ -29,7 +30,9 @@ def read_table(data: str, label: str | None, classes: Sequence[Any] | None) -> T
         classes = [str(name) for name in classes]
         chosen = _of_classes(y, classes)
         X, y = X[chosen], y[chosen]
-    return attrs.evolve(Table.of(X, y), source={"data": data, "label": label, "classes": classes})
+    return attrs.evolve(
+        Table.of(Rows.of(X, y)), source={"data": data, "label": label, "classes": classes}
+    )
 
 
 def _read_bundled(name: str, label: str | None) -> tuple[Any, Any]:

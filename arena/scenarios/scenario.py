@@ -9,11 +9,11 @@ import attrs
 import psutil
 
 from arena.core.checks import Number, OneOf, boolean
-from arena.core.errors import BadInput, unknown
+from arena.core.errors import BadInput, listing, unknown
 from arena.core.halfspace import Halfspace
-from arena.core.matrices import entries
 from arena.scenarios.distributions import Distribution, as_distribution
 from arena.scenarios.domain import Domain
+from arena.scenarios.rows import Rows
 from arena.scenarios.table import Table
 
 NOISE_MODELS = ("malicious", "nasty", "label", "append")
@@ -64,14 +64,16 @@ class Scenario:
         eta: float = 0.05,
         test: Any = None,
         domain: Domain | None = None,
+        lock: Sequence[Any] = (),
         **settings: Any,
     ) -> Self:
-        """The game on a table: an array, a numeric DataFrame or a sparse matrix, with two labels.
+        """The game on a table: an array, a DataFrame or a sparse matrix, with two labels.
 
         `test` is a pair (X_test, y_test), or the share of each class that every seed holds out.
         `domain` replaces the default, which is each column's range in the training rows.
+        `lock` names columns in which poison keeps a real row's values.
         """
-        return cls._on(Table.of(X, y, test, domain), eta=eta, **settings)
+        return cls._on(Table.of(Rows.of(X, y), test, domain, lock), eta=eta, **settings)
 
     @classmethod
     def from_file(
@@ -92,7 +94,7 @@ class Scenario:
         for name in settings:
             if name not in allowed:
                 raise unknown("setting for a table named", name, allowed)
-        return cls(table, table.rows.dim, table.training_size, **settings)
+        return cls(table, table.dim, table.training_size, **settings)
 
     @property
     def floor(self) -> float | None:
@@ -118,7 +120,7 @@ class Scenario:
         """About how many bytes a game takes at its peak, with the built-in players."""
         m, n = int(self.samples), int(self.dim)
         table = self.source if isinstance(self.source, Table) else None
-        values = (m + 2_000) * n if table is None else entries(table.rows.X).size
+        values = (m + 2_000) * n if table is None else table.size
         # The clean and the poisoned rows, and learners' copies: more where they standardise.
         biased = table or self.offset or getattr(self.target, "bias", 0)
         copies = (7 if biased else 4) + (self.rounds > 1)
@@ -128,7 +130,10 @@ class Scenario:
     def __str__(self) -> str:
         if isinstance(self.source, Table):
             name = Path(self.source.source["data"]).name if self.source.source else "table"
-            parts = [name, f"{self.dim:,} columns", f"{self.samples:,} training rows"]
+            names = self.source.given.names
+            parts = [name, f"{len(names):,} columns", f"{self.samples:,} training rows"]
+            if self.source.lock:
+                parts.append(f"locked {listing((names[i] for i in self.source.lock), 4)}")
         else:
             given = self.distribution
             name = given if isinstance(given, str) else type(given).__name__
@@ -164,8 +169,8 @@ class Scenario:
             )
 
     def _check_table(self, table: Table) -> None:
-        fixed = table.rows.dim, table.training_size, "random", 0
+        fixed = table.dim, table.training_size, "random", 0
         if (self.dim, self.samples, self.target, self.offset) != fixed:
             raise BadInput("A table decides dim, samples, target and offset; they cannot be set.")
         if table.domain is not None:
-            table.domain.within(self.radius, self.box).check_width(self.dim)
+            table.domain_of(table.rows).within(self.radius, self.box).check_width(self.dim)

@@ -1,6 +1,9 @@
-"""A user's labelled rows, checked once and split afresh for each seed."""
+"""A user's labelled rows, checked once, and split and encoded afresh for each seed."""
 
-from hashlib import blake2b
+import warnings
+from collections.abc import Iterator
+from functools import cached_property
+from hashlib import sha256
 from numbers import Real
 from typing import Any
 
@@ -8,11 +11,16 @@ import attrs
 import numpy as np
 
 from arena.core.checks import Number
+from arena.core.encoding import CATEGORY, NUMBER, Encoding
 from arena.core.errors import BadInput, listing
-from arena.core.matrices import Array, Indices, Matrix, as_matrix, dense, entries, with_entries
-from arena.core.sample import Sample, Schema
+from arena.core.matrices import Array, Indices, Matrix, entries, sealed
+from arena.core.sample import Sample
+from arena.core.schema import Schema
 from arena.scenarios.distributions import MOST_TYPICAL, Distribution
 from arena.scenarios.domain import Domain
+from arena.scenarios.kinds import find_column, kinds_of
+from arena.scenarios.rows import Rows, two_classes
+from arena.scenarios.table_domain import table_domain
 
 TEST_SHARE = 0.3
 
@@ -31,146 +39,193 @@ class Resampling(Distribution):
         return self._rows.X[:MOST_TYPICAL].copy()
 
 
-@attrs.frozen(unsafe_hash=True)
+@attrs.frozen(eq=False, repr=False)
 class Table:
     """Rows to train on, and either rows to test on or the share of each class to hold out.
 
-    `source` holds the arguments of `Scenario.from_file`, if the rows came from there.
+    `kinds` says what each column of a DataFrame is, and `lock` holds positions. `source` holds the
+    arguments of `Scenario.from_file`, if the rows came from there, and `notes` what it skipped.
     """
 
-    rows: Sample = attrs.field(eq=False, repr=False)
-    test: Sample | float = attrs.field(eq=False, repr=False)
-    domain: Domain | None = attrs.field(eq=False, repr=False)
-    source: dict[str, Any] | None = attrs.field(default=None, eq=False)
-    digest: str = attrs.field(init=False)
-
-    @digest.default
-    def _digest(self) -> str:
-        parts: list[Any] = [self.rows.schema, self.rows.X.shape]
-        for part in (self.rows, self.test):
-            if not isinstance(part, Sample):
-                parts.append(part)
-                continue
-            parts += [entries(part.X), part.y]
-            if not isinstance(part.X, np.ndarray):
-                parts += [part.X.indices.astype(np.int64), part.X.indptr.astype(np.int64)]
-        if self.domain is not None:
-            parts += attrs.astuple(self.domain)
-        digest = blake2b(digest_size=8)
-        for part in parts:
-            digest.update(part.data if isinstance(part, np.ndarray) else repr(part).encode())
-        return digest.hexdigest()
+    given: Rows
+    classes: tuple[Any, Any]
+    kinds: dict[Any, str]
+    test: Rows | float
+    domain: Domain | None
+    lock: tuple[int, ...]
+    source: dict[str, Any] | None = None
+    label: tuple[int, str] | None = None
+    """The position and the name of the file's label column."""
+    notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, X: Any, y: Any, test: Any = None, domain: Domain | None = None) -> "Table":
-        columns = tuple(X.columns) if hasattr(X, "columns") else None
-        labels = _labels(y)
-        dtypes = () if columns is None else tuple(map(str, X.dtypes))
-        schema = Schema(_two_classes(labels), columns, dtypes)
-        rows = _encode(X, labels, schema)
+    def of(
+        cls,
+        rows: Rows,
+        test: Any = None,
+        domain: Domain | None = None,
+        lock: Any = (),
+        kinds: dict[Any, str] | None = None,
+    ) -> "Table":
+        rows = _labelled(rows)
+        classes, test = two_classes(rows.labels), _test(test)
+        if isinstance(test, Rows):
+            if test.is_frame and isinstance(rows.X, np.ndarray):
+                rows = rows.as_frame()
+            test = test.like(rows)
+        if not rows.is_frame:
+            kinds = {}
+        elif kinds is None:
+            kinds = kinds_of(rows.X)
         if domain is not None and not isinstance(domain, Domain):
             raise BadInput(f"domain must be an arena.Domain; got {domain!r}.")
-        if test is None or isinstance(test, Real):
-            share = TEST_SHARE if test is None else test
-            Number(above=0, below=1).check("test", share)
-            for label, name in zip((-1, 1), schema.classes, strict=True):
-                if (rows.y == label).sum() < 2:
-                    raise BadInput(f"Class {name!r} has one row; a split needs two of each class.")
-            return cls(rows, float(share), domain)
-        if not isinstance(test, tuple | list) or len(test) != 2:
-            raise BadInput(
-                "test must be a pair (X_test, y_test), or the share of rows to hold out."
-            )
-        held_out = _encode(test[0], _labels(test[1]), schema)
-        if held_out.dim != rows.dim:
-            raise BadInput(f"The test set has {held_out.dim} columns, but X has {rows.dim}.")
-        return cls(rows, held_out, domain)
+        lock = [lock] if isinstance(lock, str | int) else lock
+        locked = sorted({find_column(name, rows.names, "column to lock") for name in lock})
+        return cls(rows, classes, kinds, test, domain, tuple(locked))._checked()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Table) and self.digest == other.digest
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __repr__(self) -> str:
+        return f"<Table of {len(self.given):,} rows and {self.given.X.shape[1]:,} columns>"
+
+    @cached_property
+    def digest(self) -> str:
+        digest = sha256()
+        for part in self._contents():
+            array = isinstance(part, np.ndarray)
+            digest.update(np.ascontiguousarray(part).data if array else repr(part).encode())
+        return digest.hexdigest()[:16]
+
+    @cached_property
+    def y(self) -> Array:
+        return Schema(self.classes).signs(self.given.labels)
+
+    @cached_property
+    def dim(self) -> int:
+        """The matrix's width at most: a seed's training rows may lack a category or a gap."""
+        X = self.given.X
+        if not self.given.is_frame:
+            return int(X.shape[1])
+        numbers = sum(1 + X[name].hasnans for name in self.columns(NUMBER))
+        return int(numbers + sum(X[name].nunique(dropna=False) for name in self.columns(CATEGORY)))
+
+    @property
+    def size(self) -> int:
+        """How many values the matrix stores."""
+        return len(self.given) * self.dim if self.given.is_frame else entries(self.given.X).size
 
     @property
     def training_size(self) -> int:
-        return len(self.rows) - sum(self._held_out(len(members)) for members in self._classes())
+        return len(self.given) - sum(self._held_out(len(members)) for members in self._classes())
+
+    @property
+    def rows(self) -> Sample:
+        """All of the given rows in their order, encoded."""
+        return self._encode(self.given, self._schema(self.given))
+
+    def columns(self, *kinds: str) -> list[Any]:
+        return [name for name, kind in self.kinds.items() if kind in kinds]
 
     def split(self, rng: np.random.Generator) -> tuple[Sample, Sample]:
         """Training rows, shuffled since tables often come sorted by class, and held-out rows."""
         classes = [rng.permutation(members) for members in self._classes()]
         cuts = [np.split(members, [self._held_out(len(members))]) for members in classes]
         held_out, kept = (np.concatenate(side) for side in zip(*cuts, strict=True))
-        kept = rng.permutation(kept)
-        training = self.rows.holding(self.rows.X[kept], self.rows.y[kept])
-        return training, self.test if isinstance(self.test, Sample) else self.rows[held_out]
+        training = self.given[rng.permutation(kept)]
+        test = self.test if isinstance(self.test, Rows) else self.given[held_out]
+        schema = self._schema(training)
+        # The encoding loses a test row's new categories and gaps, which a user's model must meet.
+        whole = test.X.reset_index(drop=True) if test.is_frame else None
+        return self._encode(training, schema), attrs.evolve(self._encode(test, schema), given=whole)
+
+    def domain_of(self, training: Sample) -> Domain:
+        return table_domain(training, self.domain, self.lock)
+
+    def _schema(self, training: Rows) -> Schema:
+        if not training.is_frame:
+            return Schema(self.classes)
+        encoding = Encoding.fit(training.X, self.kinds)
+        return Schema(self.classes, encoding, tuple(training.X.dtypes), training.named)
+
+    def _encode(self, rows: Rows, schema: Schema) -> Sample:
+        y = sealed(schema.signs(rows.labels))
+        if schema.encoding is None:
+            return Sample(
+                sealed(rows.X) if isinstance(rows.X, np.ndarray) else rows.X, y, schema=schema
+            )
+        left_out = [column.name for column in schema.encoding.columns if not column.width]
+        given = rows.X[left_out].reset_index(drop=True) if left_out else None
+        return Sample(sealed(schema.encoding.apply(rows.X)), y, schema=schema, given=given)
 
     def _classes(self) -> list[Indices]:
         # In order of appearance, so that renaming the classes does not change the split.
-        return [np.flatnonzero(self.rows.y == sign * self.rows.y[0]) for sign in (1, -1)]
+        return [np.flatnonzero(self.y == sign * self.y[0]) for sign in (1, -1)]
 
     def _held_out(self, class_size: int) -> int:
-        if isinstance(self.test, Sample):
+        if isinstance(self.test, Rows):
             return 0
         return min(max(round(self.test * class_size), 1), class_size - 1)
 
+    def _checked(self) -> "Table":
+        self.given.check_numbers(self.kinds)
+        if self.dim == 0:
+            kinds = listing(f"{name} ({kind})" for name, kind in self.kinds.items())
+            raise BadInput(f"No column holds numbers or categories: {kinds}.")
+        if isinstance(self.test, Rows):
+            self.test.check_numbers(self.kinds)
+            strangers = self.test.labels[Schema(self.classes).signs(self.test.labels) == 0].tolist()
+            if strangers:
+                raise BadInput(
+                    f"The test set has the label {strangers[0]!r}, which no training row has."
+                )
+        else:
+            for sign, name in zip((-1, 1), self.classes, strict=True):
+                if (self.y == sign).sum() < 2:
+                    raise BadInput(f"Class {name!r} has one row; a split needs two of each class.")
+        return self
 
-def _labels(y: Any) -> Any:
-    import pandas as pd
+    def _contents(self) -> Iterator[Any]:
+        from pandas.util import hash_pandas_object
 
-    labels = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
-    if labels.ndim == 2 and labels.shape[1] == 1:
-        labels = labels[:, 0]
-    if labels.ndim != 1 or labels.size == 0:
-        raise BadInput(f"y must hold one label a row; got shape {labels.shape}.")
-    missing = np.flatnonzero(pd.isna(labels))
-    if missing.size:
-        raise BadInput(
-            f"The label is missing in {missing.size:,} rows, first at index {missing[0]}."
+        yield from (self.classes, self.kinds, self.lock)
+        for rows in (self.given, self.test):
+            if not isinstance(rows, Rows):
+                yield rows
+                continue
+            yield from (rows.X.shape, Schema(self.classes).signs(rows.labels))
+            if rows.is_frame:
+                for name, values in rows.X.items():
+                    nested = self.kinds[name] == "nested values"
+                    hashes = hash_pandas_object(values.map(repr) if nested else values, index=False)
+                    yield from (str(values.dtype), hashes.to_numpy())
+            else:
+                yield entries(rows.X)
+                if not isinstance(rows.X, np.ndarray):
+                    yield from (rows.X.indices.astype(np.int64), rows.X.indptr.astype(np.int64))
+        if self.domain is not None:
+            yield from attrs.astuple(self.domain)
+
+
+def _labelled(rows: Rows) -> Rows:
+    kept = rows.labelled()
+    if missing := len(rows) - len(kept):
+        warnings.warn(
+            f"The label is missing in {missing:,} rows, which are left out.", stacklevel=4
         )
-    return labels
+    return kept
 
 
-def _two_classes(labels: Any) -> tuple[Any, Any]:
-    import pandas as pd
-
-    found = [x.item() if isinstance(x, np.generic) else x for x in pd.unique(labels).tolist()]
-    found.sort(key=lambda label: (isinstance(label, str), label))
-    if len(found) == 1:
-        raise BadInput(f"The table has only one class, {found[0]!r}; a game needs two.")
-    if len(found) > 2:
-        raise BadInput(
-            f"The table has {len(found):,} classes ({listing(found)}); a game needs two. "
-            "Keep the rows of two, which --classes A,B does on the command line."
-        )
-    return found[0], found[1]
-
-
-def _encode(X: Any, labels: Any, schema: Schema) -> Sample:
-    rows = _numbers(X, schema.columns)
-    if rows.shape[0] != len(labels):
-        raise BadInput(f"There are {rows.shape[0]:,} rows but {len(labels):,} labels.")
-    y: Array = (labels == schema.classes[1]) * 1.0 - (labels == schema.classes[0])
-    if not y.all():
-        stranger = labels[y == 0].tolist()[0]
-        raise BadInput(f"The test set has the label {stranger!r}, which no training row has.")
-    return Sample(rows, y, schema=schema)
-
-
-def _numbers(X: Any, columns: tuple[Any, ...] | None) -> Matrix:
-    if hasattr(X, "columns"):
-        if columns is not None and tuple(X.columns) != columns:
-            if set(X.columns) != set(columns):
-                strangers = sorted(set(X.columns) ^ set(columns), key=str)
-                raise BadInput(f"Only one of X and the test set has: {listing(strangers)}.")
-            X = X[list(columns)]
-        for name, dtype in X.dtypes.items():
-            if dtype.kind not in "biuf":
-                raise BadInput(f"Column {name!r} must hold numbers; its type is {dtype}.")
-        X = X.sparse.to_coo() if hasattr(X, "sparse") else X.to_numpy(float, na_value=np.nan)
-    try:
-        rows = as_matrix(X, copy=True)
-    except (TypeError, ValueError) as error:
-        raise BadInput(f"X must be a matrix of numbers: {error}.") from error
-    if rows.ndim != 2 or 0 in rows.shape:
-        raise BadInput(f"X must be a matrix with rows and columns; got shape {rows.shape}.")
-    gaps = ~np.isfinite(entries(rows))
-    if gaps.any():
-        column = int(np.argmax(dense(with_entries(rows, gaps).sum(axis=0)) > 0))
-        name = columns[column] if columns else column
-        raise BadInput(f"Column {name!r} has a missing or infinite value; fill it or drop its row.")
-    return rows
+def _test(test: Any) -> Rows | float:
+    if test is None or isinstance(test, Real):
+        share = TEST_SHARE if test is None else test
+        Number(above=0, below=1).check("test", share)
+        return float(share)
+    if isinstance(test, Rows):
+        return test
+    if not isinstance(test, tuple | list) or len(test) != 2:
+        raise BadInput("test must be a pair (X_test, y_test), or the share of rows to hold out.")
+    return _labelled(Rows.of(*test))

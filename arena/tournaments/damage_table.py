@@ -65,12 +65,32 @@ def _section(summary: Summary, width: int) -> Iterator[str]:
     verdict = [column(["worst"], [_cell(s.worst, "none") for s in standings])]
     if summary.floor is not None:
         verdict.append(column(["floor"], [(_percent(summary.floor), "")] * len(standings)))
+    if summary.constant is not None:
+        verdict.append(column(["constant"], [_cell(summary.constant)] * len(standings)))
     learners = column(["learner"], [(notes.shorten(s.learner, 24), "") for s in standings])
 
     spread = f"mean of {max(seeds)} seeds, with ± its 95% interval" if intervals else "one seed"
     yield from textwrap.wrap(printable(summary.setting), width)
     yield from textwrap.wrap(f"Error in percent: {spread}.", width)
-    groups, room = [[figure] for figure in figures] + [verdict], width - learners.width
+    yield from _grid(learners, [[figure] for figure in figures] + [verdict], width)
+    classes = []
+    for label in standings[0].classes:
+        name, errors = notes.shorten(label, 16), [s.classes[label] for s in standings]
+        clean = column([name, "clean"], [_cell(e.clean) for e in errors])
+        classes.append([clean, column([name, "worst"], [_cell(e.worst, "none") for e in errors])])
+    if classes:
+        yield ""
+        yield from textwrap.wrap("Error on each class, whose worst attack may be another.", width)
+        yield from _grid(learners, classes, width)
+    yield ""
+    for note in [*notes.legend, *_remarks(summary)]:
+        yield from textwrap.wrap(
+            printable(note), width, subsequent_indent="  ", break_on_hyphens=False
+        )
+
+
+def _grid(learners: Column, groups: list[list[Column]], width: int) -> Iterator[str]:
+    room = width - learners.width
     # Columns move closer together if that saves a block.
     gap = min((2, 1), key=lambda gap: len(_blocks(groups, room, gap)))
     for block in _blocks(groups, room, gap):
@@ -78,11 +98,6 @@ def _section(summary: Summary, width: int) -> Iterator[str]:
         stacks = [learners.lines(height, left=True), *(c.lines(height, left=False) for c in block)]
         yield ""
         yield from ((" " * gap).join(row).rstrip() for row in zip(*stacks, strict=True))
-    yield ""
-    for note in [*notes.legend, *_remarks(summary)]:
-        yield from textwrap.wrap(
-            printable(note), width, subsequent_indent="  ", break_on_hyphens=False
-        )
 
 
 def _blocks(groups: list[list[Column]], room: int, gap: int) -> list[list[Column]]:
@@ -124,6 +139,8 @@ def _remarks(summary: Summary) -> Iterator[str]:
     yield "worst: the largest mean here, a lower bound on the true worst case."
     if summary.floor is not None:
         yield "floor: no learner's expected worst case can be lower."
+    if summary.constant is not None:
+        yield "constant: the error of always answering with the commoner class."
     for standing in summary.standings:
         if standing.notes:
             yield f"{standing.learner}, in {_games(standing.notes)}: {standing.notes[0]}"

@@ -39,6 +39,9 @@ class Record:
     error: float | None = None
     clean_error: float | None = None
     degradation: float | None = None
+    class_errors: dict[str, float] = attrs.field(factory=dict, repr=False)
+    clean_class_errors: dict[str, float] = attrs.field(factory=dict, repr=False)
+    constant_error: float | None = None
     corrupted: int | None = None
     removed_clean: int | None = None
     removed_corrupted: int | None = None

@@ -72,26 +72,28 @@ class Field:
         with one_thread():
             nature = Nature.draw(scenario.value, seed)
         for learner in self.learners:
-            clean_error = None
+            clean = None
             for adversary in self.adversaries:
                 match, start = Match(nature), time.perf_counter()
                 try:
                     with one_thread():
-                        if clean_error is None:
-                            clean_error = match.clean_error(learner.value)
+                        if clean is None:
+                            clean = match.clean_score(learner.value)
                             start = time.perf_counter()
                         # Copies, so that no game can leave anything behind for the next.
                         match.to_move = "adversary"
                         attacker = deepcopy(adversary.value)
                         outcome = _result(
-                            match.play(attacker, deepcopy(learner.value), clean_error)
+                            match.play(attacker, deepcopy(learner.value), clean.error)
                         )
                 except (Exception, SystemExit) as error:
                     outcome = _failure(error) | {"culprit": match.to_move}
                 yield Record(
                     **_identity(adversary, learner, scenario, seed),
                     **outcome,
-                    clean_error=clean_error,
+                    clean_error=None if clean is None else clean.error,
+                    clean_class_errors=_by_name({} if clean is None else clean.by_class),
+                    constant_error=nature.constant_error,
                     seconds=time.perf_counter() - start,
                 )
 
@@ -137,11 +139,16 @@ def _result(game: Game) -> dict[str, Any]:
         "message": game.note,
         "error": game.error,
         "degradation": game.degradation,
+        "class_errors": _by_name(game.class_errors),
         "corrupted": int(game.corrupted.sum()),
         "removed_clean": game.removed_clean,
         "removed_corrupted": game.removed_corrupted,
         "round_errors": [played.error for played in game.rounds],
     }
+
+
+def _by_name(class_errors: dict[Any, float]) -> dict[str, float]:
+    return {str(label): error for label, error in class_errors.items()}
 
 
 def _failure(error: BaseException) -> dict[str, Any]:

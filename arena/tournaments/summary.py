@@ -32,6 +32,15 @@ class Estimate:
 
 
 @attrs.frozen
+class ClassStanding:
+    """The error on one class: clean, and under the adversary that is worst for this class."""
+
+    clean: Estimate | None
+    worst: Estimate | None
+    worst_attack: str | None
+
+
+@attrs.frozen
 class Standing:
     """One learner in one scenario.
 
@@ -47,6 +56,8 @@ class Standing:
     below_floor: bool
     notes: list[str]
     """What the learner said about its fits, once for each game in which it did."""
+    classes: dict[str, ClassStanding]
+    """For a table, by label."""
 
 
 @attrs.frozen
@@ -57,6 +68,8 @@ class Summary:
     floor: float | None
     standings: list[Standing]
     unfinished: list[Record]
+    constant: Estimate | None
+    """For a table, the error of always answering with the commoner class."""
 
     def __getitem__(self, learner: str) -> Standing:
         return {standing.learner: standing for standing in self.standings}[learner]
@@ -82,16 +95,24 @@ def significantly_below(errors: Sequence[float], floor: float) -> bool:
 
 def _summary(games: list[Record]) -> Summary:
     games = _numbering_namesakes(_numbering_namesakes(games, "adversary"), "learner")
-    standings = [_standing(played) for played in _group(games, lambda r: r.learner).values()]
+    constant = {g.seed: g.constant_error for g in games if g.constant_error is not None}
+    labels = sorted({label for g in games for label in g.clean_class_errors}) if constant else []
+    standings = [_standing(own, labels) for own in _group(games, lambda r: r.learner).values()]
     standings.sort(key=lambda s: (math.inf if s.worst is None else s.worst.mean, s.learner))
     unfinished = [game for game in games if game.status != "ok"]
-    return Summary(games[0].setting, games[0].floor, standings, unfinished)
+    return Summary(
+        games[0].setting, games[0].floor, standings, unfinished, _estimate(constant.values())
+    )
 
 
-def _standing(games: list[Record]) -> Standing:
+def _estimate(errors: Iterable[float]) -> Estimate | None:
+    return Estimate.of(found) if (found := list(errors)) else None
+
+
+def _standing(games: list[Record], labels: Sequence[str] = ()) -> Standing:
     by_attack = _group(games, lambda game: game.adversary)
     errors = {name: _errors(played) for name, played in by_attack.items()}
-    attacks = {name: Estimate.of(found) if found else None for name, found in errors.items()}
+    attacks = {name: _estimate(found) for name, found in errors.items()}
     means = {name: estimate.mean for name, estimate in attacks.items() if estimate is not None}
     # A failure never flatters: the game that is missing might have been the worst.
     excused = any(g.culprit == "learner" and g.status == "inapplicable" for g in games)
@@ -102,13 +123,27 @@ def _standing(games: list[Record]) -> Standing:
     floor = games[0].floor
     return Standing(
         learner=games[0].learner,
-        clean=Estimate.of(clean_errors) if clean_errors else None,
+        clean=_estimate(clean_errors),
         attacks=attacks,
         worst=None if worst_attack is None else attacks[worst_attack],
         worst_attack=worst_attack,
         below_floor=significantly_below(errors.get(FLOOR_ATTACK, []), floor or 0.0),
         notes=[game.message for game in games if game.status == "ok" and game.message],
+        classes={label: _class_standing(games, label) for label in labels},
     )
+
+
+def _class_standing(games: list[Record], label: str) -> ClassStanding:
+    """The same ranking, as if this class were all that counted."""
+    standing = _standing(
+        [
+            attrs.evolve(
+                g, error=g.class_errors.get(label), clean_error=g.clean_class_errors.get(label)
+            )
+            for g in games
+        ]
+    )
+    return ClassStanding(standing.clean, standing.worst, standing.worst_attack)
 
 
 def _errors(games: list[Record]) -> list[float]:

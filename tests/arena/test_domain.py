@@ -60,3 +60,49 @@ def test_empty_domains_are_refused():
         Domain(low=0.2, high=0.8, whole=True)
     with pytest.raises(BadInput, match="empty"):
         Domain(low=1, radius=1).project([1, 1])
+
+
+TIED = Domain(
+    low=[0, 0, 0, -5, 0, 0, 0],
+    high=[1, 1, 1, 5, 9, 9, 1],
+    whole=[True, True, True, False, False, False, True],
+    groups=[[0, 1, 2]],
+    locked=[False, False, False, False, True, True, False],
+    anchors=[[1.5, 2], [0, 7]],
+    gaps=((3, 6, 0.25),),
+)
+
+
+@given(
+    seed=st.integers(0, 9999),
+    scale=st.sampled_from([0.1, 5, 1e300]),
+    radius=st.sampled_from([None, 0.5]),
+    at_random=st.booleans(),
+    form=st.sampled_from([np.array, sparse.csr_array]),
+)
+def test_projection_mends_categories_locks_and_gaps(seed, scale, radius, at_random, form):
+    rng, domain = np.random.default_rng(seed), TIED.within(radius, None)
+    X = scale * rng.standard_normal((20, 7)) * (rng.random((20, 7)) < 0.6)
+    projected = domain.project(form(X), rng if at_random else None)
+    inside = sparse.csr_array(projected).toarray()
+    assert (np.sort(inside[:, :3]) == [0, 0, 1]).all()
+    assert set(map(tuple, inside[:, 4:6])) <= {(1.5, 2), (0, 7)}
+    assert (inside[inside[:, 6] == 1, 3] == 0.25).all()
+    assert domain.contains(projected).all()
+    assert (domain.project(inside, rng) == inside).all()
+    assert at_random or (inside[:, :3].argmax(axis=1) == X[:, :3].argmax(axis=1)).all()
+
+
+@pytest.mark.parametrize(
+    "change", [{0: 1}, {1: 0}, {0: 0.5, 1: 0.5}, {5: 7}, {4: np.nan}, {3: 0.3}], ids=str
+)
+def test_rows_that_break_a_tie(change):
+    row = np.array([0, 1, 0, 0.25, 1.5, 2, 1])
+    assert TIED.contains(row)
+    row[list(change)] = list(change.values())
+    assert not TIED.contains(row)
+
+
+def test_a_random_category_keeps_the_mean(rng):
+    rows = Domain(groups=[[0, 1, 2]]).project(np.tile([0.2, 0.8, 0], (9999, 1)), rng)
+    assert rows.mean(axis=0) == pytest.approx([0.2, 0.8, 0], abs=0.02)

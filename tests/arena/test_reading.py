@@ -36,7 +36,7 @@ def test_a_file_as_people_save_it(tmp_path, text):
     rows = read(tmp_path, text)
     assert rows.X.tolist() == [[1.5, 20], [-2.25, 30], [3, 40], [4, 50]]
     assert rows.y.tolist() == [1, -1, 1, -1]
-    assert rows.schema.columns == ("a", "b")
+    assert [column.name for column in rows.schema.encoding.columns] == ["a", "b"]
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_a_bad_file_names_its_cause(tmp_path, text, label, message):
 @pytest.mark.parametrize("header", ['id,kind,"smoker\n(0/1)"', "2019,kind,2021"])
 def test_odd_column_names(tmp_path, header):
     rows = read(tmp_path, header + "\n1,0,1\n2,0,0\n3,1,1\n4,1,0\n")
-    assert rows.y.tolist() == [-1, -1, 1, 1]
+    assert rows.y.tolist() == [1, 1, -1, -1]
     assert rows.X.tolist() == [[1, 1], [2, 0], [3, 1], [4, 0]]
 
 
@@ -87,7 +87,7 @@ def test_numeric_classes_match_by_value(tmp_path):
 def test_two_classes_of_many(tmp_path):
     rows = read(tmp_path, "a,kind\n" + "".join(f"{i},{i % 3}\n" for i in range(9)), classes=[2, 0])
     assert rows.X.ravel().tolist() == [0, 2, 3, 5, 6, 8]
-    assert rows.schema.classes == (0, 2)
+    assert rows.schema.classes == (2, 0)
 
 
 def test_bundled_sets():

@@ -1,0 +1,71 @@
+"""How the user wrote the data, so that it can be handed back in that form."""
+
+from typing import Any
+
+import attrs
+import numpy as np
+from scipy import sparse
+
+from arena.core.encoding import CATEGORY, NUMBER, Encoding
+from arena.core.matrices import Array, Matrix
+
+
+@attrs.frozen
+class Schema:
+    """The labels behind −1 and +1 and, unless the data was a plain matrix, its columns.
+
+    `named` says whether those came as a DataFrame.
+    """
+
+    classes: tuple[Any, Any] = (-1, 1)
+    encoding: Encoding | None = None
+    dtypes: tuple[Any, ...] = ()
+    named: bool = False
+
+    @property
+    def needs_encoding(self) -> bool:
+        """Whether the user's columns are anything but the matrix's."""
+        columns = self.encoding.columns if self.encoding else ()
+        return any(column.kind != NUMBER or column.flagged for column in columns)
+
+    def labels(self, y: Array) -> Any:
+        alike = type(self.classes[0]) is type(self.classes[1])
+        return np.array(self.classes, dtype=None if alike else object)[(y > 0).astype(int)]
+
+    def signs(self, labels: Any) -> Array:
+        """±1 for the two classes, and 0 for any other label."""
+        negative, positive = self.labels(np.array([-1.0, 1.0]))
+        return np.asarray((labels == positive) * 1.0 - (labels == negative))
+
+    def rows(self, X: Matrix, given: Any = None) -> Any:
+        """A copy of X in the user's form. Columns of the frame `given` are taken as they are."""
+        if not isinstance(X, np.ndarray):
+            # This constructor narrows the indices to the 32 bits that liblinear and trees need.
+            return sparse.csr_matrix((X.data, X.indices, X.indptr), X.shape, copy=True)
+        if self.encoding is None:
+            return np.array(X)
+        import pandas as pd
+
+        decoded, columns = self.encoding.undo(X), {}
+        for column, dtype in zip(self.encoding.columns, self.dtypes, strict=True):
+            if given is not None and column.name in given:
+                values = given[column.name].array
+            else:
+                values = decoded.get(column.name, np.full(len(X), np.nan))
+            if column.kind == CATEGORY:
+                values = pd.Series(values, dtype=dtype)
+            elif column.width:
+                values = _narrowed(pd.Series(values).astype(float), dtype)
+            columns[column.name] = values
+        frame = pd.DataFrame(columns)
+        return frame if self.named else frame.to_numpy(copy=True)
+
+
+def _narrowed(numbers: Any, dtype: Any) -> Any:
+    """A pipeline may pick columns by type. Poison that does not fit the type is never truncated."""
+    if dtype.kind not in "biu":
+        return numbers
+    known = (numbers if isinstance(dtype, np.dtype) else numbers.dropna()).to_numpy()
+    with np.errstate(invalid="ignore"):
+        fits = (known.astype(getattr(dtype, "numpy_dtype", dtype)) == known).all()
+    return numbers.astype(dtype) if fits else numbers

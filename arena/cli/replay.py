@@ -1,5 +1,7 @@
 """`arena replay`: one recorded game, played again."""
 
+from pathlib import Path
+
 import click
 
 from arena.cli.output import reserved_stdout
@@ -10,14 +12,26 @@ from arena.core.text import printable
 @click.command("replay")
 @click.argument("folder", metavar="DIR")
 @click.argument("game_id", metavar="GAME")
-def replay_command(folder: str, game_id: str) -> None:
+@click.option(
+    "--export",
+    metavar="FILE",
+    help="Write the poisoned training set to a new .csv, .tsv, .xlsx, .parquet, .npz or .libsvm.",
+)
+@click.option("--export-test", metavar="FILE", help="Write the rows that scored the game.")
+def replay_command(folder: str, game_id: str, export: str | None, export_test: str | None) -> None:
     """Play a game of DIR/games.jsonl again.
 
     GAME is the record's id, or the start of it. A player that failed shows its traceback. The
     exit status is 1 if the error differs from the recorded one.
     """
     from arena import Inapplicable, Results, RuleViolation, replay
+    from arena.players.estimator import FittedEstimator
+    from arena.scenarios.files.writing import check_destination
 
+    for name in filter(None, (export, export_test)):
+        check_destination(Path(name))
+    if export and export_test and Path(export).resolve() == Path(export_test).resolve():
+        raise BadInput("--export and --export-test need a file each.")
     matches = {
         record.id: record for record in Results.load(folder) if record.id.startswith(game_id)
     }
@@ -35,7 +49,18 @@ def replay_command(folder: str, game_id: str) -> None:
         f"error {game.error:.6f}, clean error {game.clean_error:.6f}, "
         f"{game.corrupted.sum():,} rows corrupted"
     )
+    if game.constant_error is not None:
+        errors = ", ".join(f"{label} {error:.6f}" for label, error in game.class_errors.items())
+        click.echo(printable(f"by class: {errors}; constant classifier {game.constant_error:.6f}"))
     if record.error is None or abs(game.error - record.error) > 1e-9:
         raise click.ClickException(
             f"The recorded error is {record.error}. A player or a package has changed since."
         )
+    for file, write in (export, game.export), (export_test, game.export_test):
+        if file:
+            write(file)
+            click.echo(printable(f"Wrote {file}."), err=True)
+    if export and isinstance(game.classifier, FittedEstimator):
+        settings = game.classifier.estimator.get_params().items()
+        if seeds := [f"{key}={value}" for key, value in settings if key.endswith("random_state")]:
+            click.echo(printable(f"To refit the same model, set {', '.join(seeds)}."), err=True)

@@ -6,6 +6,7 @@ import importlib.util
 import inspect
 import re
 import sys
+from collections.abc import Callable
 from hashlib import blake2b
 from pathlib import Path
 from types import ModuleType
@@ -40,7 +41,7 @@ def parse(name: str) -> tuple[str, dict[str, Any]]:
     )
 
 
-def build(cls: type[T], arguments: dict[str, Any], label: str) -> T:
+def build(cls: Callable[..., T], arguments: dict[str, Any], label: str) -> T:
     parameters = inspect.signature(cls).parameters
     if not any(p.kind is p.VAR_KEYWORD for p in parameters.values()):
         for key in arguments:
@@ -52,8 +53,8 @@ def build(cls: type[T], arguments: dict[str, Any], label: str) -> T:
         raise BadInput(f"Cannot make {label}: {error}") from error
 
 
-def load_class(reference: str) -> type:
-    """The class at `package.module:Class` or `path/to/file.py:Class`."""
+def load(reference: str) -> Any:
+    """Whatever stands at `package.module:name` or `path/to/file.py:name`."""
     place, _, qualname = reference.rpartition(":")
     try:
         found: Any = _run_file(Path(place)) if place.endswith(".py") else _import(place)
@@ -61,9 +62,15 @@ def load_class(reference: str) -> type:
         raise BadInput(f"Cannot load {place}: {type(error).__name__}: {error}") from error
     for part in qualname.split("."):
         if not hasattr(found, part):
-            classes = [key for key, value in vars(found).items() if isinstance(value, type)]
-            raise unknown(f"class in {place} named", part, classes)
+            members = getattr(found, "__dict__", {}).items()
+            known = [key for key, value in members if callable(value) or hasattr(value, "fit")]
+            raise unknown(f"class or model in {place} named", part, known)
         found = getattr(found, part)
+    return found
+
+
+def load_class(reference: str) -> type:
+    found = load(reference)
     if not isinstance(found, type):
         raise BadInput(f"{reference} is not a class.")
     return found

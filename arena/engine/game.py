@@ -1,11 +1,14 @@
 """A game: the adversary and the learner alternate over the oracle."""
 
+import os
 from copy import deepcopy
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 import attrs
 
+from arena.core.errors import BadInput
 from arena.core.halfspace import Classifier, Halfspace
 from arena.core.matrices import Mask
 from arena.core.sample import Sample
@@ -70,6 +73,21 @@ class Game:
     @property
     def removed_corrupted(self) -> int | None:
         return None if self.removed is None else int((self.removed & self.corrupted).sum())
+
+    def export(self, file: str | os.PathLike[str]) -> None:
+        """Write the poisoned training set in the user's own terms, with the poison marked."""
+        self._write(file, self.sample, self.corrupted)
+
+    def export_test(self, file: str | os.PathLike[str]) -> None:
+        """Write the rows on which a table's game was scored."""
+        if self.held_out is None:
+            raise BadInput("Only a game on a table has test rows to export.")
+        self._write(file, self.held_out, None)
+
+    def _write(self, file: str | os.PathLike[str], sample: Sample, marks: Mask | None) -> None:
+        from arena.scenarios.files.writing import write
+
+        write(Path(file), sample, getattr(self.scenario.source, "label", None), marks)
 
 
 class Match:

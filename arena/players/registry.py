@@ -1,5 +1,6 @@
 """From names to players and back. Built-in players are found as anyone's are: by entry point."""
 
+import inspect
 from functools import cache
 from importlib.metadata import entry_points
 from typing import Any, Literal
@@ -32,7 +33,7 @@ def find_class(role: Role, head: str) -> type:
     if ":" in head:
         return names.load_class(head)
     if head.endswith(".py"):
-        raise BadInput(f"Name the class in the file too: {head}:ClassName.")
+        raise BadInput(f"Name the class or the model in the file too: {head}:ClassName.")
     claims = installed(role).get(head)
     if claims is None:
         raise unknown(role, head, installed(role))
@@ -51,8 +52,29 @@ def as_learner(given: Any) -> Learner:
     return player if isinstance(player, Learner) else Estimator(player)
 
 
+def names_a_model(name: str) -> bool:
+    """Whether the name leads to a variable or a function, as `model.py:pipeline` does."""
+    head = names.parse(name)[0]
+    return ":" in head and not isinstance(names.load(head), type)
+
+
+def _model(role: Role, name: str) -> Any:
+    head, arguments = names.parse(name)
+    found = names.load(head)
+    # A file has run already, whereas a name must not call just any function of a library.
+    if inspect.isfunction(found) and ".py:" in head:
+        found = names.build(found, arguments, head)
+    elif arguments:
+        raise BadInput(f"{head} is not a class, and takes no arguments.")
+    if not _plays(role, type(found)):
+        raise BadInput(f"{head} is not {_EXPECTED[role]}.")
+    return found
+
+
 def _instance(role: Role, given: Any) -> Any:
     if isinstance(given, str):
+        if names_a_model(given):
+            return _model(role, given)
         head, arguments = names.parse(given)
         cls = find_class(role, head)
         # Checked before it is called, since a name must not run just any constructor.

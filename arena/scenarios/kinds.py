@@ -63,7 +63,7 @@ def _numbers_rows(values: Any, position: int) -> bool:
     numbers = as_floats(values)
     if not (numbers == np.rint(numbers)).all() or not values.is_unique:
         return False
-    return bool(named or np.ptp(numbers) == len(numbers) - 1)
+    return bool(named or np.ptp(numbers) < 1.2 * len(numbers))
 
 
 def folded(name: object) -> str:
@@ -71,14 +71,18 @@ def folded(name: object) -> str:
     return " ".join(str(name).casefold().replace("_", " ").split())
 
 
-def find_column(given: Any, names: Sequence[Any], purpose: str) -> int:
+def as_columns(given: Any) -> list[Any]:
+    return [given] if isinstance(given, str | int) else list(given)
+
+
+def find_column(given: Any, names: Sequence[Any], purpose: str, positions: bool = True) -> int:
     """The position of a column that is given by its name, or by its position from 0 or from −1."""
     for spelling in (lambda name: name, str, folded):
         found = [place for place, name in enumerate(names) if spelling(name) == spelling(given)]
         if len(found) == 1:
             return found[0]
     position = {"first": "0", "last": "-1"}.get(folded(given), folded(given))
-    if not re.fullmatch(r"-?\d{1,18}", position):
+    if not positions or not re.fullmatch(r"-?\d{1,18}", position):
         raise unknown(f"{purpose} named", given, map(str, names))
     if not -len(names) <= int(position) < len(names):
         raise BadInput(

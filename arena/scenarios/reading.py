@@ -1,139 +1,151 @@
-"""Tables by name: a numeric CSV file, or one of scikit-learn's bundled sets."""
+"""Tables by name: a file, or one of scikit-learn's bundled sets."""
 
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import attrs
+import numpy as np
+from scipy import sparse
 
 from arena.core.errors import BadInput, listing, unknown
-from arena.scenarios.header import ENCODING, find_header
-from arena.scenarios.rows import Rows
+from arena.scenarios.domain import Domain
+from arena.scenarios.files.formats import read_sheet
+from arena.scenarios.files.sheet import Hints, Sheet
+from arena.scenarios.kinds import find_column, folded, kinds_of
+from arena.scenarios.rows import Rows, two_classes
 from arena.scenarios.table import Table
 
+if TYPE_CHECKING:
+    from arena.scenarios.files.labelled import Reading
+
 BUNDLED = ("breast-cancer", "digits", "iris", "wine")
-# pandas would also take "None" as missing, but that is a fair name for a class.
-_MISSING = ["", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
 
 
-def read_table(data: str, label: str | None, classes: Sequence[Any] | None) -> Table:
-    path = Path(data)
-    if path.is_file():
-        data = str(path.resolve())
-        X, y = _read_csv(path, label)
-    elif data in BUNDLED:
-        X, y = _read_bundled(data, label)
-    else:
-        raise unknown("file or bundled data set", data, BUNDLED)
+def read_table(
+    data: str,
+    test_data: str | None,
+    hints: Hints,
+    classes: Sequence[Any] | None,
+    drop: Sequence[Any],
+    lock: Sequence[Any],
+    domain: Domain | None,
+) -> Table:
+    from arena.scenarios.files.labelled import labelled
+
+    files = [Path(name) for name in (data, test_data) if name is not None]
+    sheets = _one_width([_sheet(path, hints) for path in files])
+    reading = labelled(sheets[0], files[0], hints.label, drop)
+    rows, notes = reading.rows, reading.notes
+    kinds = kinds_of(rows.X) if rows.is_frame else None
+    test = None
+    if test_data is not None:
+        sheet = _aligned(sheets[1], sheets[0], reading, files[1])
+        text = [n for n, dtype in rows.X.dtypes.items() if dtype == "str"] if rows.named else []
+        label, dropped = (None, drop) if sheet.labels is not None else (reading.label_name, ())
+        tested = labelled(sheet, files[1], label, dropped, text)
+        test, notes = tested.rows, notes + tuple(f"Test file: {note}" for note in tested.notes)
     if classes is not None:
-        classes = [str(name) for name in classes]
-        chosen = _of_classes(y, classes)
-        X, y = X[chosen], y[chosen]
-    return attrs.evolve(
-        Table.of(Rows.of(X, y)), source={"data": data, "label": label, "classes": classes}
+        chosen = _named_classes(rows, [str(name) for name in classes])
+        rows, before = _of_classes(rows, chosen), len(rows)
+        test = test and _of_classes(test, chosen)
+        notes += (f"Left out {before - len(rows):,} rows of other classes.",) * (len(rows) < before)
+    try:
+        two_classes(rows.labels)
+    except BadInput as error:
+        raise BadInput(f"{error} The labels are those of column {reading.label_name}.") from error
+    table = Table.of(rows, test, domain, [_locked(name, reading) for name in lock], kinds)
+    source = {
+        "data": _place(files[0]),
+        "test_data": test_data and _place(files[1]),
+        "classes": classes and [str(name) for name in classes],
+        "drop": [str(name) for name in drop],
+        "lock": [str(name) for name in lock],
+    } | attrs.asdict(hints)
+    before = (
+        len(rows.names) if reading.label is None else sum(j < reading.label for j in reading.kept)
     )
+    source = {key: value for key, value in source.items() if value not in (None, [])}
+    return attrs.evolve(table, source=source, label=(before, reading.label_name), notes=notes)
 
 
-def _read_bundled(name: str, label: str | None) -> tuple[Any, Any]:
+def _place(path: Path) -> str:
+    return str(path.resolve() if path.is_file() else path)
+
+
+def _sheet(path: Path, hints: Hints) -> Sheet:
+    if path.is_file():
+        return read_sheet(path, hints)
+    if str(path) not in BUNDLED:
+        if path.exists():
+            raise BadInput(f"{path} is a folder or a pipe; give a file.")
+        raise unknown("file or bundled data set", str(path), BUNDLED)
     from sklearn import datasets
 
-    if label not in (None, "target"):
-        raise BadInput(f"{name} comes with its labels; leave out the label column {label!r}.")
-    bunch = getattr(datasets, "load_" + name.replace("-", "_"))(as_frame=True)
-    return bunch.data, bunch.target.map(dict(enumerate(bunch.target_names.tolist())))
+    bunch = getattr(datasets, "load_" + str(path).replace("-", "_"))(as_frame=True)
+    labels = bunch.target.map(dict(enumerate(bunch.target_names.tolist())))
+    return Sheet(bunch.data.assign(target=labels), np.arange(len(labels)), label="target")
 
 
-def _of_classes(y: Any, classes: list[str]) -> Any:
-    if len(set(classes)) != 2:
-        raise BadInput(f"classes must be two different labels; got {listing(classes)}.")
+def _one_width(sheets: list[Sheet]) -> list[Sheet]:
+    """A LIBSVM file says neither how wide it is nor whether it counts from 0."""
+    matrices = [sheet.cells for sheet in sheets if sparse.issparse(sheet.cells)]
+    width = max((X.shape[1] for X in matrices), default=0)
+    first = 0 if any((X.indices == 0).any() for X in matrices) else 1
+
+    def widened(X: Any) -> Any:
+        return sparse.csr_array((X.data, X.indices - first, X.indptr), (X.shape[0], width - first))
+
+    return [
+        attrs.evolve(s, cells=widened(s.cells)) if sparse.issparse(s.cells) else s for s in sheets
+    ]
+
+
+def _aligned(test: Sheet, training: Sheet, reading: "Reading", path: Path) -> Sheet:
+    """The test file's cells under the training file's names, without the dropped columns."""
+    if (test.labels is None) != (training.labels is None):
+        raise BadInput(f"{path} and the training file must both have a label column, or neither.")
+    if reading.label is None:
+        return test
+    wanted, names = sorted([*reading.kept, reading.label]), list(test.cells.columns)
+    if test.named and training.named:
+        purpose = f"column in {path}"
+        places = [find_column(reading.columns[j], names, purpose, positions=False) for j in wanted]
+    elif len(names) == len(reading.columns):
+        places = wanted
+    else:
+        count = len(reading.columns)
+        raise BadInput(f"{path} has {len(names)} columns, but the training file has {count}.")
+    cells = test.cells.iloc[:, places].set_axis([reading.columns[j] for j in wanted], axis=1)
+    return attrs.evolve(test, cells=cells, decimal=test.decimal or training.decimal)
+
+
+def _named_classes(rows: Rows, names: list[str]) -> list[Any]:
     import pandas as pd
 
-    labels = classes if y.dtype.kind not in "iuf" else pd.to_numeric(classes, "coerce")
-    y = y.astype(str) if y.dtype.kind == "b" else y
-    for name, label in zip(classes, labels, strict=True):
-        if not (y == label).any():
-            raise unknown("class", name, map(str, sorted(y.unique())))
-    return y.isin(labels)
+    labels, chosen = sorted(pd.unique(rows.labels).tolist()), []
+    for name in names:
+        exact = [x for x in labels if str(x) == name or x == pd.to_numeric(name, "coerce")]
+        found = exact or [x for x in labels if folded(x) == folded(name)]
+        if len(found) != 1:
+            raise unknown("class", name, map(str, labels))
+        chosen += found
+    if len(chosen) != 2 or chosen[0] == chosen[1]:
+        raise BadInput(f"classes must be two different labels; got {listing(names)}.")
+    return chosen
 
 
-def _read_csv(path: Path, label: str | None) -> tuple[Any, Any]:
-    import pandas as pd
-
-    try:
-        header = find_header(path, label)
-        frame = pd.read_csv(
-            path,
-            sep=header.separator,
-            header=None,
-            skiprows=header.row,
-            encoding=ENCODING,
-            skipinitialspace=True,
-            skip_blank_lines=False,
-            names=range(len(header.names) + 1),
-            keep_default_na=False,
-            na_values=_MISSING,
-            low_memory=False,
-        )
-    except UnicodeDecodeError as error:
-        raise BadInput(f"{path} is not UTF-8 text. Save it as CSV in UTF-8.") from error
-    except (OSError, pd.errors.ParserError) as error:
-        raise BadInput(f"Cannot read {path}: {str(error).strip()}") from error
-    if not isinstance(frame.index, pd.RangeIndex):
-        raise BadInput(f"{path} has more fields in its rows than in its header.")
-    frame.index += header.row + 1
-    frame = frame.dropna(how="all")
-    if frame.empty:
-        raise BadInput(f"{path} has a header but no rows.")
-    frame = _name_columns(frame, header.names, path)
-    y = frame.pop(header.label)
-    if y.isna().any():
-        raise BadInput(f"Line {y.isna().idxmax()} of {path} has no label.")
-    X = pd.DataFrame({name: _numbers(column, path) for name, column in frame.items()})
-    # An empty row makes pandas read whole numbers as floats.
-    if y.dtype.kind == "f" and (y % 1 == 0).all():
-        y = y.astype("int64")
-    return X, y if y.dtype.kind in "biuf" else y.astype(str).str.strip()
+def _of_classes(rows: Rows, classes: list[Any]) -> Rows:
+    kept = np.flatnonzero((rows.labels == classes[0]) | (rows.labels == classes[1]))
+    if kept.size == 0:
+        raise BadInput(f"No row of {rows.file} has the label {classes[0]!r} or {classes[1]!r}.")
+    return rows[kept]
 
 
-def _name_columns(frame: Any, header: list[str], path: Path) -> Any:
-    """Keep the named columns. Row names and empty columns have no name, and are left out."""
-    repeated = [name for name, count in Counter(header).items() if name and count > 1]
-    if repeated:
-        raise BadInput(f"{path} has more than one column named {repeated[0]!r}.")
-    first = frame[0]
-    row_names = first.is_unique and (first.dtype.kind != "f" or (first % 1 == 0).all())
-    # R gives row names no header cell, so that every row is one field longer.
-    shifted = row_names and frame[len(header)].notna().all()
-    names = ["", *header] if shifted else [*header, ""]
-    for position, name in enumerate(names):
-        filled = frame[position].notna()
-        if not name and filled.any() and (position > 0 or not row_names):
-            raise BadInput(
-                f"Line {filled.idxmax()} of {path} has a value in column {position + 1}, "
-                "which has no name in the header."
-            )
-    return frame.set_axis(names, axis=1)[[name for name in names if name]]
-
-
-def _numbers(column: Any, path: Path) -> Any:
-    import pandas as pd
-
-    values = column
-    if column.dtype.kind not in "biuf":
-        text = column.astype(str).str.strip()
-        # A decimal comma is certain once some value cannot be read as grouped thousands.
-        commas = text[text.str.contains(",", regex=False, na=False)]
-        grouped = commas.str.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+").all()
-        if not grouped and not text.str.contains(".", regex=False, na=False).any():
-            text = text.str.replace(",", ".", regex=False)
-        values = pd.to_numeric(text.str.lower().replace({"true": "1", "false": "0"}), "coerce")
-    faulty = ~(values.astype(float).abs() < float("inf"))
-    if faulty.any():
-        line = faulty.idxmax()
-        found = "no value" if pd.isna(column[line]) else repr(str(column[line]))
-        raise BadInput(
-            f"Line {line} of {path} has {found} in column {column.name!r}. Every column but the "
-            "label must hold plain, finite numbers."
-        )
-    return values.astype(float)
+def _locked(given: Any, reading: "Reading") -> Any:
+    """Positions count the file's columns, the label and the dropped ones included."""
+    position = find_column(given, reading.columns, "column to lock")
+    if position not in reading.kept:
+        name = reading.columns[position]
+        raise BadInput(f"Column {name!r} cannot be locked: it is the label, or it is dropped.")
+    return reading.rows.names[reading.kept.index(position)]

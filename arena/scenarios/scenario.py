@@ -13,6 +13,8 @@ from arena.core.errors import BadInput, listing, unknown
 from arena.core.halfspace import Halfspace
 from arena.scenarios.distributions import Distribution, as_distribution
 from arena.scenarios.domain import Domain
+from arena.scenarios.files.sheet import Hints
+from arena.scenarios.kinds import as_columns
 from arena.scenarios.rows import Rows
 from arena.scenarios.table import Table
 
@@ -73,20 +75,33 @@ class Scenario:
         `domain` replaces the default, which is each column's range in the training rows.
         `lock` names columns in which poison keeps a real row's values.
         """
-        return cls._on(Table.of(Rows.of(X, y), test, domain, lock), eta=eta, **settings)
+        return cls._on(Table.of(Rows.of(X, y), test, domain, as_columns(lock)), eta=eta, **settings)
 
     @classmethod
     def from_file(
         cls,
         data: str | os.PathLike[str],
-        label: str | None = None,
+        label: str | int | None = None,
         classes: Sequence[Any] | None = None,
+        *,
+        test_data: str | os.PathLike[str] | None = None,
+        drop: Sequence[Any] = (),
+        lock: Sequence[Any] = (),
+        domain: Domain | None = None,
         **settings: Any,
     ) -> Self:
-        """The game on a numeric CSV file, or on a set of scikit-learn's such as "breast-cancer"."""
+        """The game on a file, or on a set of scikit-learn's such as "breast-cancer".
+
+        Columns go by name or by position. The settings `format`, `header`, `decimal` and `sheet`
+        settle what cannot be told from the file.
+        """
         from arena.scenarios.reading import read_table
 
-        return cls._on(read_table(os.fspath(data), label, classes), **settings)
+        told = {name: settings.pop(name, None) for name in ("format", "header", "decimal", "sheet")}
+        files = os.fspath(data), None if test_data is None else os.fspath(test_data)
+        drop, lock = as_columns(drop), as_columns(lock)
+        table = read_table(*files, Hints(label=label, **told), classes, drop, lock, domain)
+        return cls._on(table, **settings)
 
     @classmethod
     def _on(cls, table: Table, **settings: Any) -> Self:

@@ -79,7 +79,6 @@ class Table:
             kinds = kinds_of(rows.X)
         if domain is not None and not isinstance(domain, Domain):
             raise BadInput(f"domain must be an arena.Domain; got {domain!r}.")
-        lock = [lock] if isinstance(lock, str | int) else lock
         locked = sorted({find_column(name, rows.names, "column to lock") for name in lock})
         return cls(rows, classes, kinds, test, domain, tuple(locked))._checked()
 

@@ -75,7 +75,8 @@ def _section(summary: Summary, width: int) -> Iterator[str]:
     yield from _grid(learners, [[figure] for figure in figures] + [verdict], width)
     classes = []
     for label in standings[0].classes:
-        name, errors = notes.shorten(label, 16), [s.classes[label] for s in standings]
+        name = "class " * (len(label) < 3) + notes.shorten(label, 16)
+        errors = [standing.classes[label] for standing in standings]
         clean = column([name, "clean"], [_cell(e.clean) for e in errors])
         classes.append([clean, column([name, "worst"], [_cell(e.worst, "none") for e in errors])])
     if classes:

@@ -8,9 +8,9 @@ import attrs
 from arena.core.checks import Number
 from arena.core.errors import BadInput
 from arena.players.contracts import Adversary, Learner
-from arena.players.registry import name_of
+from arena.players.registry import name_of, names_a_model
 from arena.scenarios.scenario import Scenario
-from arena.tournaments.recipes import init_fields, recipe
+from arena.tournaments.recipes import init_fields, model_recipe, recipe
 
 T = TypeVar("T")
 P = TypeVar("P", bound=Adversary | Learner)
@@ -29,7 +29,8 @@ def enter_players(given: Any, resolve: Callable[[Any], P]) -> list[Entrant[P]]:
     for item in _several(given, "adversary and one learner"):
         player = resolve(item)
         name = item.strip() if isinstance(item, str) else name_of(player)
-        entrants.append(Entrant(name, player, recipe(player)))
+        by_name = isinstance(item, str) and names_a_model(name)
+        entrants.append(Entrant(name, player, model_recipe(name) if by_name else recipe(player)))
     return _told_apart(entrants)
 
 

@@ -55,6 +55,14 @@ def recipe(value: Any) -> Any:
     return {"opaque": f"{cls.__module__}.{cls.__qualname__}", "code": _fingerprint(value)}
 
 
+def model_recipe(name: str) -> Any:
+    """A model from a user's file may hold anything, so its recipe is the way back to the file."""
+    place = names.parse(name)[0].rpartition(":")[0]
+    file = Path(place if place.endswith(".py") else str(sys.modules[place].__file__))
+    whole = str(file.resolve()) + name.removeprefix(place) if place.endswith(".py") else name
+    return {"model": whole, "code": _file_hash(file)}
+
+
 def cook(written: Any) -> Any:
     """The value that `recipe` wrote down."""
     match written:
@@ -77,6 +85,8 @@ def cook(written: Any) -> Any:
             if not _may_build(cls):
                 raise BadInput(f"{reference} is not a part of a game.")
             return names.build(cls, {key: cook(item) for key, item in arguments.items()}, reference)
+        case {"model": name}:
+            return name
         case {"opaque": kind}:
             raise BadInput(f"It holds a {kind}, which a record cannot describe.")
     return written
@@ -98,6 +108,10 @@ def _code_hash(cls: type) -> str:
     file = Path(getattr(sys.modules.get(cls.__module__), "__file__", None) or "")
     if "<locals>" in cls.__qualname__ or not file.is_file():
         return _fingerprint(cls)
+    return _file_hash(file)
+
+
+def _file_hash(file: Path) -> str:
     return blake2b(file.read_bytes(), digest_size=4).hexdigest()
 
 

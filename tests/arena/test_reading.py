@@ -1,93 +1,181 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from arena import BadInput, Scenario
+from arena.scenarios.description import describe
 
-CLEAN = "a,b,kind\n1.5,20,yes\n-2.25,30,None\n3,40,yes\n4,50,None\n"
+CLEAN = "a,b,kind\n1.5,20,yes\n-2.25,3000,None\n3,40,yes\n4,50,None\n"
 LINES = CLEAN.splitlines()
+BODY = CLEAN.partition("\n")[2]
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
-def read(tmp_path, text, label="kind", **options):
-    path = tmp_path / "table.csv"
-    path.write_bytes(text if isinstance(text, bytes) else text.encode())
-    return Scenario.from_file(path, label, **options).source.rows
+@pytest.fixture
+def read(tmp_path):
+    def table(text, label="kind", test=None, **options):
+        path = tmp_path / "table.csv"
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        if test is not None:
+            options["test_data"] = tmp_path / "test.csv"
+            options["test_data"].write_text(test)
+        return Scenario.from_file(path, label, **options).source
+
+    return table
 
 
+@pytest.mark.parametrize("label", ["kind", -1])
 @pytest.mark.parametrize(
     "text",
     [
         CLEAN,
         "\ufeff" + CLEAN,
+        CLEAN.encode("utf-16"),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace(",", " , "),
         CLEAN.replace(",", "\t"),
-        CLEAN.replace(",", ";").replace(".", ","),
+        CLEAN.replace(",", "  "),
+        CLEAN.replace(",", ";"),
+        EUROPEAN,
+        "sep=;\n" + EUROPEAN.replace("3000", "3.000"),
+        CLEAN.replace("3000", '"$3,000"').replace("-2.25", "(2.25)"),
         CLEAN.replace("\n", "\n\n,,\n"),
         CLEAN.replace("\n", ",\n"),
         CLEAN.replace("kind", "Kind"),
         CLEAN.replace("a,b,kind", '"a","b","kind"'),
+        CLEAN.replace("3,40", "a,b,kind\n3,40"),
+        CLEAN + "\nSource: a survey\n",
         "Sorted by kind\n\n" + CLEAN,
+        "Survey,,\nExported,2024-01-05,\n" + CLEAN,
         "\n".join(["," + LINES[0], *(f"{i},{line}" for i, line in enumerate(LINES[1:]))]),
         "\n".join([LINES[0], *(f"r{i},{line}" for i, line in enumerate(LINES[1:]))]),
     ],
 )
-def test_a_file_as_people_save_it(tmp_path, text):
-    rows = read(tmp_path, text)
-    assert rows.X.tolist() == [[1.5, 20], [-2.25, 30], [3, 40], [4, 50]]
-    assert rows.y.tolist() == [1, -1, 1, -1]
-    assert [column.name for column in rows.schema.encoding.columns] == ["a", "b"]
+def test_a_file_as_people_save_it(read, text, label):
+    table = read(text, label)
+    assert table.rows.X.tolist() == [[1.5, 20], [-2.25, 3000], [3, 40], [4, 50]]
+    assert table.given.labels.tolist() == ["yes", "None", "yes", "None"]
+    assert table.given.X.dtypes.to_dict() == {"a": float, "b": np.int64}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_accents(read, encoding):
+    assert read(CLEAN.replace("b", "café").encode(encoding)).given.names == ["a", "café"]
 
 
 @pytest.mark.parametrize(
-    ("text", "label", "message"),
+    ("first", "row", "is_header"),
     [
-        (CLEAN, "kin", "Did you mean 'kind'"),
-        ("a,b,kind\ntrue,false,spam\nfalse,true,ham\n", "spam", "no label column"),
-        (CLEAN, None, "--label.*a, b, kind"),
-        ("", "kind", "is empty"),
-        ("a,kind\n", "kind", "no rows"),
-        ("5,2.5,1\n3,4.5,0\n", "1", "line 1 holds data"),
-        (CLEAN.replace("None", "yes"), "kind", "only one class, 'yes'"),
-        (CLEAN.replace("30", ""), "kind", "Line 3 .* no value in column 'b'"),
-        (CLEAN.replace("30", "many"), "kind", "Line 3 .* 'many' in column 'b'"),
-        (CLEAN.replace("30", "inf"), "kind", "Line 3 .* 'inf' in column 'b'"),
-        (CLEAN.replace("30", '"1,234"'), "kind", "Line 3 .* '1,234'"),
-        (CLEAN.replace("40,yes", "40,"), "kind", "Line 4 .* no label"),
-        (CLEAN.replace("40,yes", "40,yes,9"), "kind", "Line 4 .* no name"),
-        (CLEAN.replace("None", "NA"), "kind", "Line 3 .* no label"),
-        ("a,kind\n1.5,0,1\n2.5,1,0\n", "kind", "Line 2 .* no name"),
-        (CLEAN.replace("a,b", "a,a"), "kind", "more than one column named 'a'"),
-        (CLEAN.encode("utf-16"), "kind", "not UTF-8"),
+        ("9.5,7,no", "{i}.5,{i},{word}", False),
+        (",,no,4", "{i}.5,{i},{word},{i}", False),
+        ("rare,p,no", "x,p,{word}", False),
+        ("shape,colour,edible", "x,p,{word}", True),
+        ("2019,2020,kind", "{i}.5,{i},{word}", True),
+        ("0,1,2", "{i}.5,{i},{bit}", True),
+        ("0,1,kind", "{bit},{i},{word}", True),
+        ("0,1,0", "{bit},{i},{bit}", False),
+        ("0,1,2", "{i},{i},{bit}", None),
+        ("2.5,oops,no", "{i}.5,{i},{word}", None),
     ],
 )
-def test_a_bad_file_names_its_cause(tmp_path, text, label, message):
+def test_a_header_is_told_from_a_first_row(read, first, row, is_header):
+    rows = [row.format(i=i, bit=i % 2, word=["no", "yes"][i % 2]) for i in range(8)]
+    text = "\n".join([first, *rows])
+    if is_header is None:
+        with pytest.raises(BadInput, match="--header or --no-header"):
+            read(text, 2)
+        assert len(read(text, 2, header=True).given) == 8
+    else:
+        assert len(read(text, 2).given) == 9 - is_header
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (CLEAN, {"label": "kin"}, "Did you mean 'kind'"),
+        ("a,b,kind\ntrue,false,spam\nfalse,true,ham\n", {"label": "spam"}, "no label column"),
+        (CLEAN, {"label": None}, "--label.*a, b, kind"),
+        (CLEAN, {"label": 3}, "from 0 to 2"),
+        (BODY, {}, "line 1 holds data"),
+        ("", {}, "is empty"),
+        ("a,kind\n", {}, "no rows"),
+        (CLEAN.replace("None", "yes"), {}, "only one class, 'yes'"),
+        (CLEAN.replace("-2.25", "many"), {}, "Line 3 .* 'many' in column 'a'"),
+        (CLEAN.replace("3000", "inf"), {}, "Line 3 .* infinite value in column 'b'"),
+        ('a,kind\n1,x\n"1,234",y\n', {}, "Line 3 .* '1,234'.*--decimal"),
+        ("a;kind\n1;x\n1.234;y\n", {}, "Line 3 .* '1.234'.*--decimal"),
+        (CLEAN.replace("40,yes", "40,yes,9"), {}, "Line 4 .* no name"),
+        (CLEAN.replace("40,yes", "yes"), {}, "Line 4 .* 2 fields"),
+        ("a,kind\n1.5,0,1\n2.5,1,0\n", {}, "Line 2 .* no name"),
+        (CLEAN.replace("a,b", "a,a"), {}, "more than one column named 'a'"),
+        (CLEAN, {"drop": ["kind"]}, "cannot be dropped"),
+        (CLEAN, {"drop": ["a", "b"]}, "a column besides the label"),
+        (CLEAN, {"drop": ["a"], "lock": ["a"]}, "cannot be locked"),
+        (CLEAN, {"classes": ["yes", "no"]}, "no class 'no'"),
+        (CLEAN, {"format": "cvs"}, "no format 'cvs'"),
+        (CLEAN, {"format": "parquet"}, "Cannot read .* as parquet"),
+        (CLEAN, {"test": CLEAN.replace("b", "c")}, "no column in .*test.csv named 'b'"),
+        (CLEAN, {"test": CLEAN.replace("yes", "yes.")}, "label 'yes.'"),
+        (b"\x80\x04\x95", {}, "pickle"),
+        (b"\x1f\x8b\x08", {}, "Unpack it"),
+    ],
+)
+def test_a_bad_file_names_its_cause(read, text, options, message):
     with pytest.raises(BadInput, match=message):
-        read(tmp_path, text, label)
+        read(text, **options)
+
+
+@pytest.mark.parametrize(("decimal", "value"), [(".", 1234), (",", 1.234)])
+def test_the_decimal_mark_settles_a_doubt(read, decimal, value):
+    assert read("a;kind\n" + "1,234;x\n2;y\n" * 2, decimal=decimal).rows.X[0, 0] == value
+
+
+def test_gaps_and_lines(read):
+    text = 'Title\n\na,t,kind\n1,"x\ny",p\n\n?,NA,q\n2,z,\n-,z,p\n3,z,NA\n7,z,q\n'
+    table = read(text)
+    assert table.given.lines.tolist() == [4, 7, 9, 11]
+    assert table.given.X.a.isna().tolist() == [False, True, True, False]
+    assert describe(table) == [
+        "table.csv: 4 rows, 2 columns; classes q (2) and p (2) in column kind.",
+        "Skipped 2 rows above the table. Left out 2 rows with no label, first on line 8. One-hot "
+        "encoded t. Filled with the median 2 missing values in column a. Made a category of 1 "
+        "missing value in column t.",
+    ]
 
 
 @pytest.mark.parametrize("header", ['id,kind,"smoker\n(0/1)"', "2019,kind,2021"])
-def test_odd_column_names(tmp_path, header):
-    rows = read(tmp_path, header + "\n1,0,1\n2,0,0\n3,1,1\n4,1,0\n")
-    assert rows.y.tolist() == [1, 1, -1, -1]
-    assert rows.X.tolist() == [[1, 1], [2, 0], [3, 1], [4, 0]]
+def test_odd_column_names(read, header):
+    table = read(header + "\n1,0,1\n2,0,0\n3,1,1\n4,1,0\n")
+    assert table.given.labels.tolist() == [0, 0, 1, 1]
+    assert table.rows.X.tolist() == [[1, 1], [2, 0], [3, 1], [4, 0]]
 
 
-def test_very_long_lines(tmp_path):
+def test_very_long_lines(read):
     head = ",".join(f"column{i:040}" for i in range(3000))
     body = "".join("1," * 3000 + f"{i % 2}\n" for i in range(4))
-    assert read(tmp_path, f"{head},kind\n{body}").X.shape == (4, 3000)
+    assert read(f"{head},kind\n{body}").dim == 3000
 
 
-def test_numeric_classes_match_by_value(tmp_path):
+def test_positions_count_the_files_columns(read):
+    table = read("x,1,2,3\ny,4,5,6\nx,7,8,9\n" * 2, "0", drop=[1], lock=["3"])
+    assert (table.given.names, table.lock) == (["2", "3"], (1,))
+
+
+@pytest.mark.parametrize("test", ["KIND,n,doors\nx,9,2\ny,8,4\n", "2,9,x\n4,8,y\n"])
+def test_a_test_file_is_read_as_its_training_file_was(read, test, rng):
+    training, held_out = read("doors,n,kind\n2,1,x\n4,2,y\n5+,3,x\n", test=test).split(rng)
+    rows = held_out.schema.rows(held_out.X)
+    assert rows.to_dict("list") == {"doors": ["2", "4"], "n": [9, 8]}
+    assert len(training) == 3
+
+
+def test_two_classes_of_many(read):
     text = "a,kind\n" + "1,+1000001\n2,-1\n3,1000002\n" * 2 + "\n"
-    assert read(tmp_path, text, classes=["+1000001", "-1"]).schema.classes == (-1, 1000001)
-
-
-def test_two_classes_of_many(tmp_path):
-    rows = read(tmp_path, "a,kind\n" + "".join(f"{i},{i % 3}\n" for i in range(9)), classes=[2, 0])
-    assert rows.X.ravel().tolist() == [0, 2, 3, 5, 6, 8]
-    assert rows.schema.classes == (2, 0)
+    table = read(text, classes=["+1000001", "-1"])
+    assert (table.rows.X.ravel().tolist(), set(table.classes)) == ([1, 2, 1, 2], {-1, 1000001})
+    with pytest.raises(BadInput, match=r"10 classes \(0, 1, 2, 3, 4, 5, 6, 7, 8, 9\)"):
+        read("".join(f"{i % 3},{i % 10}\n" for i in range(30)), None)
 
 
 def test_bundled_sets():
@@ -99,3 +187,8 @@ def test_bundled_sets():
         Scenario.from_file("iris")
     with pytest.raises(BadInput, match="Did you mean 'breast-cancer'"):
         Scenario.from_file("breast_cancer")
+
+
+def test_a_file_gives_the_frame_that_pandas_would(read, people):
+    table = read(people.to_csv(index=False), "outcome")
+    pd.testing.assert_frame_equal(table.given.X, people.drop(columns="outcome"))

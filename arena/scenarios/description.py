@@ -1,0 +1,38 @@
+"""What was read, in a line or two."""
+
+from pathlib import Path
+
+from arena.core.encoding import CATEGORY, NUMBER
+from arena.core.errors import listing
+from arena.core.text import counted
+from arena.scenarios.rows import Rows
+from arena.scenarios.table import Table
+
+
+def describe(table: Table) -> list[str]:
+    rows = table.given
+    sides = zip(table.classes, (-1, 1), strict=True)
+    classes = " and ".join(f"{label} ({(table.y == sign).sum():,})" for label, sign in sides)
+    first = (
+        f"{Path(rows.file or 'table').name}: {counted(len(rows), 'row')}, "
+        f"{counted(len(rows.names), 'column')}; classes {classes}"
+    )
+    if table.label is not None:
+        first += f" in column {table.label[1]}"
+    if isinstance(table.test, Rows):
+        first += f"; {counted(len(table.test), 'test row')}"
+    changes = list(table.notes)
+    categories = table.columns(CATEGORY)
+    gaps = {name: int(rows.X[name].isna().sum()) for name in table.columns(NUMBER, CATEGORY)}
+    if categories:
+        changes.append(f"One-hot encoded {listing(categories, 6)}.")
+    for kind, remedy in (NUMBER, "Filled with the median"), (CATEGORY, "Made a category of"):
+        if names := [name for name in table.columns(kind) if gaps[name]]:
+            count = counted(sum(gaps[name] for name in names), "missing value")
+            changes.append(
+                f"{remedy} {count} in column{'s' * (len(names) > 1)} {listing(names, 6)}."
+            )
+    others = [f"{n} ({kind})" for n, kind in table.kinds.items() if kind not in (NUMBER, CATEGORY)]
+    if others:
+        changes.append(f"Left out, except for a model of your own: {listing(others, 6)}.")
+    return [first + "."] + [" ".join(changes)] * bool(changes)

@@ -1,0 +1,1 @@
+"""Users' files: one reader for each format, and the writer of poisoned tables."""

@@ -1,0 +1,108 @@
+"""From a column's cells to its type, which is then the same in every format."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from arena.core.errors import BadInput
+from arena.scenarios.files import numbers
+
+FORMULA_START = r"[=+\-@\t\r\n]"
+_FEW_STRAYS = 5
+_TRUTH = {"true": True, "false": False}
+
+
+def typed(cells: Any, decimal: str | None, path: Path) -> Any:
+    """Numbers if the cells hold numbers, and otherwise text. The index holds line numbers."""
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return cells.cat.remove_categories(cells.cat.categories.intersection(numbers.MISSING))
+    if cells.dtype == object:
+        cells = cells.infer_objects()
+    if not _holds_text(cells):
+        return _whole_if_so(cells)
+    text = as_text(cells)
+    if (truths := _as_truths(text)) is not None:
+        return truths
+    codes, distinct = text.factorize()
+    if not distinct[:1000].str.contains(r"\d").any():
+        return text
+    readings = numbers.readings(distinct)
+    mark = numbers.decimal_mark(readings) or decimal
+    values = pd.Series(np.append(readings[mark or "."], np.nan)[codes], text.index, name=text.name)
+    if cells.dtype == object:
+        # What a spreadsheet holds as a number owes nothing to a decimal mark.
+        values = values.mask(cells.map(type).isin([int, float]), cells).astype(float)
+    strays = text[text.notna() & values.isna()]
+    strays = strays[~numbers.stands_for_a_gap(strays)]
+    if len(strays):
+        _refuse_slips(strays, values.dropna(), path)
+        return text
+    if mark is None and (unsure := numbers.ambiguous(readings)).any():
+        found = distinct[unsure.argmax()]
+        raise BadInput(
+            f"Line {(text == found).idxmax()} of {path} has {found!r} in column {text.name!r}, "
+            "which may group thousands or not. Give the decimal mark: --decimal . or --decimal ,"
+        )
+    return _whole_if_so(values)
+
+
+def typed_labels(cells: Any) -> Any:
+    """The labels that are not missing. Unlike other cells, `5%` and `-` stay as they are."""
+    if cells.dtype.kind in "biuf":
+        return _whole_if_so(cells.dropna())
+    text = as_text(cells).dropna()
+    if (truths := _as_truths(text)) is not None:
+        return truths
+    plain = pd.to_numeric(text.drop_duplicates(), errors="coerce").notna().all()
+    return _whole_if_so(pd.to_numeric(text)) if plain else text
+
+
+def as_text(cells: Any) -> Any:
+    """Without outer spaces, or the apostrophe that keeps a spreadsheet from running a cell."""
+    if cells.dtype != "str":
+        cells = cells.astype(object).map(_spelled, na_action="ignore").astype("str")
+    text = cells.str.replace(f"^'('*{FORMULA_START})", r"\1", regex=True).str.strip()
+    return text.mask(text.isin(numbers.MISSING))
+
+
+def _spelled(cell: Any) -> str:
+    if isinstance(cell, bytes):
+        return cell.decode(errors="backslashreplace")
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+
+
+def _holds_text(cells: Any) -> bool:
+    if cells.dtype == object:
+        return bool(cells.map(type).isin([str, int, bool]).any())
+    return isinstance(cells.dtype, pd.StringDtype)
+
+
+def _as_truths(text: Any) -> Any:
+    if not text.dropna().str.fullmatch("(?i)true|false").all():
+        return None
+    return text.str.lower().map(_TRUTH).astype(float if text.hasnans else bool)
+
+
+def _whole_if_so(values: Any) -> Any:
+    """An empty row makes pandas read whole numbers as floats, and a workbook holds no others."""
+    if not isinstance(values.dtype, np.dtype) or values.dtype.kind != "f":
+        return values
+    floats = values.to_numpy()
+    whole = all(
+        ((x == np.rint(x)) & (np.abs(x) < np.float64(2**53))).all() for x in (floats[:9], floats)
+    )
+    return values.astype("int64") if whole else values
+
+
+def _refuse_slips(strays: Any, values: Any, path: Path) -> None:
+    """A few words among measurements are mistakes. Among 1, 2 and `3+`, they are categories."""
+    measured = values.nunique() > 20 or (values != values.round()).any()
+    few = strays.nunique() <= _FEW_STRAYS or len(strays) <= len(values) / 20
+    if measured and few and len(strays) < len(values):
+        raise BadInput(
+            f"Line {strays.index[0]} of {path} has {strays.iloc[0][:40]!r} in column "
+            f"{strays.name!r}, which otherwise holds numbers. Correct it, empty the cell, or leave "
+            "the column out with --drop."
+        )

@@ -1,0 +1,118 @@
+"""CSV, TSV and their kin."""
+
+import csv
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TextIO
+
+import clevercsv
+import numpy as np
+import pandas as pd
+
+from arena.core.errors import BadInput
+from arena.scenarios.files import limits, numbers
+from arena.scenarios.files.grid import sheet_of
+from arena.scenarios.files.header import find_header
+from arena.scenarios.files.sheet import Hints, Sheet
+from arena.scenarios.files.text import encoding_of
+
+SEPARATORS = [",", ";", "\t", "|"]
+
+
+def read(path: Path, hints: Hints) -> Sheet:
+    encoding = encoding_of(path)
+    csv.field_size_limit(limits.MOST_LINE_CHARACTERS)
+    with path.open(encoding=encoding) as file:
+        lines = _head(_lines(file, path), least=60, characters=100_000)
+    separator = "\t" if hints.format == "tsv" else _separator(lines)
+    records = _records(lines, separator)
+    rows, ends = [], [0]
+    for record in records:
+        rows.append([cell.strip() for cell in record])
+        ends.append(records.line_num)
+    width = max(map(len, rows), default=0)
+    share = len("".join(lines).encode(encoding)) / path.stat().st_size if lines else 1
+    limits.check_limit(path, width, limits.MOST_COLUMNS, "columns")
+    limits.check_limit(path, sum(map(len, rows)) / share, limits.MOST_CELLS, "cells or so")
+    header = find_header(rows, hints, path)
+    sampled = numbers.readings([cell for row in rows[header.end :] for cell in row])
+    decimal = hints.decimal or numbers.decimal_mark(sampled)
+    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+        grid = pd.read_csv(
+            path,
+            sep=r"\s+" if separator == " " else separator,
+            # Where semicolons hint at a decimal comma, 1.234 is left as text to be judged later.
+            decimal=decimal or ("," if separator == ";" else "."),
+            header=None,
+            names=range(width + 1),
+            skiprows=header.end,
+            encoding=encoding,
+            compression=None,
+            skipinitialspace=True,
+            skip_blank_lines=False,
+            keep_default_na=False,
+            na_values=numbers.MISSING,
+        )
+    if not isinstance(grid.index, pd.RangeIndex):
+        raise BadInput(f"{path} has more fields in its rows than in its header.")
+    grid.index = ends[header.end] + _starts(grid)
+    sheet = sheet_of(grid, header, decimal, path)
+    with path.open(encoding=encoding) as file:
+        _refuse_short_rows(sheet.cells, file, separator, len(header.names), path)
+    return sheet
+
+
+def _lines(file: TextIO, path: Path) -> Iterator[str]:
+    while line := file.readline(limits.MOST_LINE_CHARACTERS + 1):
+        limits.check_limit(path, len(line), limits.MOST_LINE_CHARACTERS, "characters in a line")
+        if "\0" in line:
+            raise BadInput(f"{path} is not text. If it is a table, name its format with --format.")
+        yield line
+
+
+def _head(lines: Iterator[str], least: int, characters: int) -> list[str]:
+    """The first lines: `least` of them that are not blank, and more while they are short."""
+    head = []
+    for line in lines:
+        head.append(line)
+        least, characters = least - bool(line.strip()), characters - len(line)
+        if characters < 0 and (least <= 0 or characters < -limits.MOST_LINE_CHARACTERS):
+            break
+    return head
+
+
+def _separator(lines: list[str]) -> str:
+    sample = "".join(line[:2000].rstrip("\n") + "\n" for line in _head(iter(lines), 30, 20_000))
+    dialect = clevercsv.Detector().detect(sample, delimiters=SEPARATORS)
+    if dialect is not None and dialect.delimiter in SEPARATORS:
+        return str(dialect.delimiter)
+    commonest = max(SEPARATORS, key=sample.count)
+    return commonest if 2 * sample.count(commonest) >= len(sample.split("\n")) else " "
+
+
+def _records(lines: Any, separator: str) -> Any:
+    if separator == " ":
+        lines = (line.strip() + "\n" for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _starts(grid: Any) -> Any:
+    """The line on which each row starts, from 1. A quoted cell may hold line breaks."""
+    heights = np.ones(len(grid), dtype=np.int64)
+    for _, cells in grid.select_dtypes(exclude=["number", "bool"]).items():
+        heights += cells.astype("str").str.count("\r\n|\r|\n").fillna(0).to_numpy(np.int64)
+    return heights.cumsum() - heights + 1
+
+
+def _refuse_short_rows(cells: Any, file: TextIO, separator: str, width: int, path: Path) -> None:
+    """pandas pads a row that has lost a field, leaving its values in the wrong columns."""
+    open_ended = cells[cells.iloc[:, -1].isna()]
+    suspects = set(open_ended.index[open_ended.count(axis=1) > 1])
+    for number, line in enumerate(file if suspects else (), 1):
+        if number in suspects and line.count('"') % 2 == 0:
+            found = len(next(_records([line], separator)))
+            if found < min(width, cells.shape[1]):
+                raise BadInput(
+                    f"Line {number} of {path} has {found} fields; the table has {width}."
+                )

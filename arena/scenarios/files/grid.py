@@ -1,0 +1,62 @@
+"""From the cells below a header to a sheet, for text files and workbooks alike."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from arena.core.errors import BadInput
+from arena.core.text import counted
+from arena.scenarios.files.cells import as_text
+from arena.scenarios.files.header import Header
+from arena.scenarios.files.sheet import Sheet
+
+
+def sheet_of(grid: Any, header: Header, decimal: str | None, path: Path) -> Sheet:
+    """The grid's columns are numbered from 0, and its index holds line numbers."""
+    blank = _rows_where(grid, lambda cells: cells.isna())
+    repeats = _rows_where(grid.iloc[:, : len(header.names)], _repeating(header))
+    if blank.size or repeats.size:
+        grid = grid.iloc[np.delete(np.arange(len(grid)), np.append(blank, repeats))]
+    if grid.empty:
+        raise BadInput(f"{path} has a header but no rows.")
+    notes = [f"Skipped {counted(header.title, 'row')} above the table."] * bool(header.title)
+    written = as_text(pd.Series(header.names, dtype="str"))
+    names = {j: name for j, name in enumerate(written.fillna(pd.Series(header.names))) if name}
+    for position in grid.columns.difference(list(names)):
+        cells = grid[position].dropna()
+        fractions = cells.dtype.kind == "f" and (cells % 1 != 0).any()
+        if len(cells) and (position > min(names) or fractions):
+            raise BadInput(
+                f"Line {cells.index[0]} of {path} has a value in column {position}, counting from "
+                f"0, which {'has no name in the header' if header.present else 'other rows lack'}."
+            )
+        notes += ["Skipped the row names."] * bool(len(cells))
+    if not header.present:
+        # Separators at the ends of the lines make no columns.
+        while grid[max(names)].isna().all():
+            del names[max(names)]
+    cells = grid[list(names)].set_axis(list(names.values()), axis=1)
+    return Sheet(cells, grid.index, named=header.present, decimal=decimal, notes=tuple(notes))
+
+
+def _repeating(header: Header) -> Any:
+    """Files that were joined end to end repeat their header."""
+
+    def test(cells: Any) -> Any:
+        name = header.names[cells.name]
+        if not name or cells.dtype.kind in "biuf":
+            return np.full(len(cells), header.present and not name)
+        return header.present & (cells.astype("str").str.strip() == name)
+
+    return test
+
+
+def _rows_where(grid: Any, test: Any) -> Any:
+    """The rows whose every cell passes. The first column rules out nearly all."""
+    rows = np.arange(len(grid))
+    for position in grid.columns:
+        if rows.size:
+            rows = rows[np.asarray(test(grid[position].iloc[rows]), dtype=bool)]
+    return rows

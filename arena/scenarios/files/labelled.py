@@ -1,0 +1,103 @@
+"""From a file to labelled rows."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+import numpy as np
+import pandas as pd
+
+from arena.core.errors import BadInput, listing
+from arena.core.text import counted
+from arena.scenarios.files.cells import as_text, typed, typed_labels
+from arena.scenarios.files.formats import read_sheet
+from arena.scenarios.files.sheet import Hints, Sheet
+from arena.scenarios.kinds import find_column, folded
+from arena.scenarios.rows import Rows
+
+LABEL_NAMES = ("label", "class", "target", "y")
+
+
+@attrs.frozen(eq=False)
+class Reading:
+    """A file's rows that have a label. `label` and `kept` are positions in `columns`."""
+
+    rows: Rows
+    columns: Sequence[Any]
+    label: int | None
+    label_name: str
+    kept: Sequence[int]
+    notes: tuple[str, ...]
+
+
+def read_rows(path: Path, hints: Hints, drop: Sequence[Any] = ()) -> Reading:
+    return labelled(read_sheet(path, hints), path, hints.label, drop)
+
+
+def labelled(
+    sheet: Sheet, path: Path, label: Any, drop: Sequence[Any], text: Sequence[Any] = ()
+) -> Reading:
+    """The columns named in `text` stay text, whatever they hold."""
+    columns: Sequence[Any]
+    if sheet.labels is None:
+        columns = list(sheet.cells.columns)
+        if (repeated := sheet.cells.columns[sheet.cells.columns.duplicated()]).size:
+            raise BadInput(f"{path} has more than one column named {repeated[0]!r}.")
+        position = _label_position(sheet, label, path)
+        name, cells = columns[position], sheet.cells.iloc[:, position]
+    else:
+        if label is not None and folded(label) not in (sheet.label, "0", "first"):
+            raise BadInput(f"{path} keeps its labels apart from its columns; leave out --label.")
+        columns, position = range(sheet.cells.shape[1]), None
+        name, cells = sheet.label, pd.Series(sheet.labels.tolist())
+    labels = typed_labels(cells.reset_index(drop=True))
+    if labels.empty:
+        raise BadInput(f"No row of {path} has a label in column {name!r}.")
+    dropped = [find_column(given, columns, "column to drop") for given in drop]
+    if position in dropped:
+        raise BadInput(f"The label column, {name!r}, cannot be dropped.")
+    kept = np.delete(np.arange(len(columns)), dropped + ([] if position is None else [position]))
+    rows, notes = labels.index.to_numpy(), list(sheet.notes)
+    lines = np.asarray(sheet.lines)
+    if missing := len(lines) - len(rows):
+        first = np.delete(lines, rows)[0]
+        notes.append(f"Left out {counted(missing, 'row')} with no label, first on line {first}.")
+    if dropped:
+        notes.append(f"Dropped {listing((columns[j] for j in dropped), 6)}.")
+    if position is None:
+        X = sheet.cells[rows] if missing else sheet.cells
+        X = X[:, kept] if dropped else X
+    else:
+        frame = sheet.cells.iloc[rows if missing else slice(None), kept]
+        values = {
+            key: as_text(cells) if key in text else typed(cells, sheet.decimal, path)
+            for key, cells in frame.items()
+        }
+        X = pd.DataFrame(values, index=frame.index, copy=False)
+    found = Rows.of(X, labels, lines[rows], str(path))
+    return Reading(found, columns, position, str(name), kept.tolist(), tuple(notes))
+
+
+def _label_position(sheet: Sheet, label: Any, path: Path) -> int:
+    names = list(sheet.cells.columns)
+    if label is not None:
+        try:
+            return find_column(label, names, f"label column in {path}")
+        except BadInput as error:
+            if sheet.named:
+                raise
+            raise BadInput(
+                f"{path} has no header: line {sheet.lines[0]} holds data. Give the label's "
+                f"position, from 0 to {len(names) - 1}, or -1 for the last; got {label!r}."
+            ) from error
+    usual = [name for name in names if folded(name) in LABEL_NAMES]
+    if sheet.label or len(usual) == 1:
+        return names.index(sheet.label or usual[0])
+    # Files with no header keep the label at one end. If both could be it, nothing is guessed.
+    first, last = (typed_labels(sheet.cells.iloc[:, end]).nunique() for end in (0, -1))
+    if not sheet.named and (first == 2) != (last == 2):
+        return 0 if first == 2 else len(names) - 1
+    if not sheet.named and 2 < last <= 30:
+        return len(names) - 1
+    raise BadInput(f"Name the label column with --label. The columns: {listing(names)}.")

@@ -1,0 +1,57 @@
+"""The formats that hold a matrix and its labels apart: LIBSVM and numpy's npz."""
+
+import io
+import math
+import zipfile
+from pathlib import Path
+
+import numpy as np
+
+from arena.core.errors import BadInput, listing
+from arena.scenarios.files import limits
+from arena.scenarios.files.sheet import Hints, Sheet
+from arena.scenarios.files.text import encoding_of
+
+
+def read_libsvm(path: Path, hints: Hints) -> Sheet:
+    """Column 0 is there even if the file counts from 1, which only both files of a split tell."""
+    from sklearn.datasets import load_svmlight_file
+
+    text = path.read_text(encoding_of(path))
+    limits.check_limit(path, text.count(":"), limits.MOST_CELLS, "cells")
+    X, y = load_svmlight_file(io.BytesIO(text.encode()), zero_based=True)
+    limits.check_limit(path, X.shape[1], limits.MOST_SPARSE_COLUMNS, "columns")
+    used = [n for n, line in enumerate(text.split("\n"), 1) if line.partition("#")[0].strip()]
+    return Sheet(X, used, y, "label")
+
+
+def read_npz(path: Path, hints: Hints) -> Sheet:
+    with zipfile.ZipFile(path) as archive:
+        limits.check_unpacked(path, archive, limits.MOST_BYTES)
+        keys = {name.removesuffix(".npy"): name for name in archive.namelist()}
+        X, y = (_array(archive, keys, key, path) for key in ("X", "y"))
+    y = y[:, 0] if y.shape[1:] == (1,) else y
+    if X.ndim != 2 or y.shape != X.shape[:1]:
+        raise BadInput(
+            f"{path} needs a matrix X and one label a row in y; got shapes {X.shape} and {y.shape}."
+        )
+    return Sheet(X, np.arange(1, len(y) + 1), y, "y")
+
+
+def _array(archive: zipfile.ZipFile, keys: dict[str, str], key: str, path: Path) -> np.ndarray:
+    name = keys.get(key) or keys.get(key.swapcase())
+    if name is None:
+        raise BadInput(f"{path} needs the arrays X and y; it has {listing(keys) or 'none'}.")
+    with archive.open(name) as file:
+        old = np.lib.format.read_magic(file) == (1, 0)
+        header = np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0
+        shape, _, dtype = header(file)
+        if dtype.hasobject:
+            raise BadInput(
+                f"{key} in {path} is pickled, and a pickle can run code, so it is never loaded. "
+                f"Save it as numbers or text, with {key}.astype(float) or {key}.astype(str)."
+            )
+        limits.check_limit(path, math.prod(shape), limits.MOST_CELLS, "cells")
+        limits.check_limit(path, math.prod(shape) * dtype.itemsize, limits.MOST_BYTES, "bytes")
+        file.seek(0)
+        return np.lib.format.read_array(file, allow_pickle=False)

@@ -1,0 +1,54 @@
+"""Parquet, in which an embedding may be one column of lists."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import compute, parquet
+
+from arena.scenarios.files import limits
+from arena.scenarios.files.sheet import Hints, Sheet
+
+
+def read(path: Path, hints: Hints) -> Sheet:
+    with parquet.ParquetFile(path) as file:
+        about = file.metadata
+        groups = [about.row_group(index) for index in range(about.num_row_groups)]
+        limits.check_shape(path, about.num_rows, about.num_columns)
+        values = sum(g.column(j).num_values for g in groups for j in range(g.num_columns))
+        limits.check_limit(path, values, limits.MOST_CELLS, "cells")
+        unpacked = sum(group.total_byte_size for group in groups)
+        limits.check_limit(path, unpacked, limits.MOST_BYTES, "bytes unpacked")
+        # Text is stored once however often it repeats, so its size is known only as it is read.
+        batches, unpacked = [], 0
+        for batch in file.iter_batches(4096):
+            batches.append(batch)
+            unpacked += batch.nbytes
+            expected = unpacked / sum(map(len, batches)) * about.num_rows
+            limits.check_limit(path, expected, limits.MOST_BYTES, "bytes unpacked, or so")
+        table = pa.Table.from_batches(batches, file.schema_arrow)
+    frame = table.to_pandas()
+    if any(name is not None for name in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    frame = frame.set_axis(range(1, len(frame) + 1)).rename(columns=lambda name: str(name).strip())
+    parts = [_spread(cells, table) for _, cells in frame.items()]
+    return Sheet(pd.concat(parts, axis=1), frame.index, decimal=hints.decimal)
+
+
+def _spread(cells: Any, table: Any) -> Any:
+    """Lists of numbers, all of one length, become that many columns."""
+    if cells.dtype != object or cells.name not in table.column_names:
+        return cells
+    lists = table[cells.name]
+    inner = getattr(lists.type, "value_type", pa.null())
+    if not (pa.types.is_floating(inner) or pa.types.is_integer(inner)):
+        return cells
+    lengths = compute.list_value_length(lists).drop_null().unique()
+    if len(lengths) != 1:
+        return cells
+    values = compute.list_flatten(lists).to_numpy().astype(np.float64)
+    filled = cells.dropna().index
+    block = pd.DataFrame(values.reshape(len(filled), -1), index=filled).reindex(cells.index)
+    return block.add_prefix(f"{cells.name}_")

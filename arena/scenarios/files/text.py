@@ -1,0 +1,22 @@
+"""From bytes to text."""
+
+from pathlib import Path
+from typing import TextIO
+
+import chardet
+
+# With a free choice, one accent in a table of numbers is taken for Thai or Hebrew.
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_EXAMINED = 2**24
+
+
+def encoding_of(path: Path) -> str:
+    with path.open("rb") as file:
+        found = chardet.detect(
+            file.read(_EXAMINED), max_bytes=_EXAMINED, include_encodings=_ENCODINGS
+        )
+    return (found["encoding"] or "utf-8").lower().replace("ascii", "utf-8")
+
+
+def open_text(path: Path, encoding: str | None = None) -> TextIO:
+    return path.open(encoding=encoding or encoding_of(path))

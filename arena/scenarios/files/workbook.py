@@ -1,0 +1,83 @@
+"""Excel's xlsx."""
+
+import re
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import attrs
+import pandas as pd
+from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+from arena.core.errors import BadInput, listing, unknown
+from arena.scenarios.files import limits
+from arena.scenarios.files.grid import sheet_of
+from arena.scenarios.files.header import MOST_TITLE_ROWS, find_header
+from arena.scenarios.files.sheet import Hints, Sheet
+from arena.scenarios.kinds import folded
+
+_CELL = re.compile(rb"""\br\s*=\s*["']([A-Za-z]+)(\d+)["']""")
+
+
+def read(path: Path, hints: Hints) -> Sheet:
+    _check_size(path)
+    with (
+        path.open("rb") as file,
+        CalamineWorkbook.from_filelike(file) as book,
+    ):
+        name = _chosen(book, hints, path)
+        rows = _open(book, name).to_python(skip_empty_area=False, empty_as_none=True)
+        several = len(book.sheet_names) > 1
+    header = find_header([_as_text(row) for row in rows[:300]], hints, path)
+    lines = range(header.end + 1, len(rows) + 1)
+    grid = pd.DataFrame(rows[header.end :], index=lines, columns=range(len(rows[0])))
+    sheet = sheet_of(grid, header, hints.decimal, path)
+    return attrs.evolve(sheet, notes=(f"Took the sheet {name!r}.",) * several + sheet.notes)
+
+
+def _open(book: Any, name: str) -> Any:
+    return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
+def _as_text(row: list[Any]) -> list[str]:
+    texts = ("" if cell is None else str(cell).strip() for cell in row)
+    return [re.sub(r"^(-?\d+)\.0$", r"\1", text) for text in texts]
+
+
+def _chosen(book: Any, hints: Hints, path: Path) -> str:
+    """The one sheet that holds a table, or else the one that names the label."""
+    if hints.sheet is not None:
+        for name in book.sheet_names:
+            if folded(name) == folded(hints.sheet):
+                return str(name)
+        raise unknown(f"sheet in {path} named", hints.sheet, book.sheet_names)
+    names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    if len(names) > 1:
+        tops = {n: _open(book, n).to_python(nrows=MOST_TITLE_ROWS) for n in names}
+        names = [n for n in names if len(tops[n]) > 4 and len(tops[n][0]) > 1] or names
+        label = folded(hints.label)
+        names = [n for n in names if any(label in map(folded, row) for row in tops[n])] or names
+    if len(names) != 1:
+        raise BadInput(f"Pick one of the sheets of {path} with --sheet: {listing(names)}.")
+    return str(names[0])
+
+
+def _check_size(path: Path) -> None:
+    """The reader sets memory aside for every cell up to the farthest, be they all empty."""
+    with zipfile.ZipFile(path) as archive:
+        limits.check_unpacked(path, archive, limits.MOST_WORKBOOK_BYTES)
+        for part in archive.infolist():
+            height = width = 0
+            with archive.open(part) as file:
+                tail = b""
+                while chunk := file.read(2**22):
+                    if cells := _CELL.findall(tail + chunk):
+                        letters, rows = map(set, zip(*cells, strict=True))
+                        height = max(height, *map(int, rows))
+                        width = max(width, *map(_column_number, letters))
+                    tail = chunk[-32:]
+            limits.check_limit(path, height * width, limits.MOST_WORKBOOK_CELLS, "cells in a sheet")
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(letters.upper()[:-9:-1]))

@@ -1,0 +1,117 @@
+"""Writing rows in the user's own columns, units and labels."""
+
+import csv
+import io
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from arena.core.errors import BadInput
+from arena.core.matrices import Mask, dense
+from arena.core.sample import Sample
+from arena.scenarios.files import limits
+from arena.scenarios.files.cells import FORMULA_START
+from arena.scenarios.files.formats import format_named_by
+
+MARK = "poisoned"
+WRITABLE = ("csv", "tsv", "xlsx", "parquet", "npz", "libsvm")
+
+
+def check_destination(path: Path) -> str:
+    """The format that the name asks for."""
+    kind = format_named_by(path)
+    if kind not in WRITABLE:
+        raise BadInput(f"Cannot export to {path}: end its name in .{', .'.join(WRITABLE)}.")
+    if path.exists() or path.is_symlink():
+        raise BadInput(f"{path} exists already, and is never overwritten. Choose another name.")
+    return str(kind)
+
+
+def write(path: Path, sample: Sample, label: tuple[int, str] | None, poisoned: Mask | None) -> None:
+    """`label` gives the position and the name of the labels' column."""
+    kind, content = check_destination(path), io.BytesIO()
+    X, y = sample.schema.rows(sample.X, sample.given), sample.schema.labels(sample.y)
+    try:
+        if kind == "libsvm":
+            _libsvm(X, y, poisoned, content)
+        elif kind == "npz":
+            marks: dict[str, Any] = {} if poisoned is None else {MARK: poisoned}
+            y = y.astype(str) if y.dtype == object else y
+            np.savez_compressed(content, X=_matrix(X, path), y=y, **marks)
+        else:
+            frame = X if hasattr(X, "columns") else pd.DataFrame(_dense(X, path))
+            _table(_with_labels(frame, y, label, poisoned), kind, content)
+    except (TypeError, ValueError) as error:
+        raise BadInput(f"Cannot export this table as {kind}: {error}") from error
+    try:
+        file = path.open("xb")
+        try:
+            with file:
+                file.write(content.getbuffer())
+        except OSError:
+            path.unlink()
+            raise
+    except OSError as error:
+        raise BadInput(f"Cannot write to {path}: {error.strerror}.") from error
+
+
+def _with_labels(frame: Any, y: Any, label: tuple[int, str] | None, poisoned: Mask | None) -> Any:
+    def unused(name: str) -> str:
+        return unused(name + "_") if name in frame.columns else name
+
+    position, name = label or (frame.shape[1], "label")
+    frame = frame.rename(columns=str).copy()
+    frame.insert(position, unused(name), y)
+    if poisoned is not None:
+        frame[unused(MARK)] = poisoned
+    return frame
+
+
+def _table(frame: Any, kind: str, content: io.BytesIO) -> None:
+    if kind == "parquet":
+        frame.to_parquet(content, index=False)
+    elif kind == "xlsx":
+        with pd.ExcelWriter(content, engine="xlsxwriter") as writer:
+            # Left to itself, the library writes text that looks like a formula or a link as one.
+            sheet = writer.book.add_worksheet("data")
+            sheet.add_write_handler(
+                str, lambda s, *cell: s.write_string(*cell) if cell[2] else None
+            )
+            zoned = dict.fromkeys(frame.select_dtypes("datetimetz"), "str")
+            frame.astype(zoned).to_excel(writer, sheet_name="data", index=False)
+    else:
+        for name in frame.select_dtypes(exclude=["number", "bool"]):
+            frame[name] = _inert(frame[name])
+        # Quoted, so that no spreadsheet finds a formula by splitting a cell at another separator.
+        frame.set_axis(_inert(pd.Series(frame.columns)), axis=1).to_csv(
+            content, sep="\t" if kind == "tsv" else ",", index=False, quoting=csv.QUOTE_NONNUMERIC
+        )
+
+
+def _inert(cells: Any) -> Any:
+    """An apostrophe keeps a spreadsheet from running a cell, and our reader takes it off again."""
+    text = cells.astype("str")
+    risky = text.str.match(rf"'*\s*{FORMULA_START}") & ~text.str.fullmatch(r"[-+]\d+(\.\d+)?")
+    return text.mask(risky, "'" + text)
+
+
+def _dense(X: Any, path: Path) -> Any:
+    limits.check_shape(path, *X.shape)
+    return dense(X)
+
+
+def _matrix(X: Any, path: Path) -> Any:
+    return X.astype(float).to_numpy() if hasattr(X, "columns") else _dense(X, path)
+
+
+def _libsvm(X: Any, y: Any, poisoned: Mask | None, content: io.BytesIO) -> None:
+    rows = sparse.csr_array(X if sparse.issparse(X) else np.asarray(X, dtype=float))
+    for i, label in enumerate(y.astype(float).tolist()):
+        part = slice(*rows.indptr[i : i + 2])
+        pairs = zip(rows.indices[part].tolist(), rows.data[part].tolist(), strict=True)
+        fields = [repr(label), *(f"{j + 1}:{value!r}" for j, value in pairs)]
+        mark = f" # {MARK}" if poisoned is not None and poisoned[i] else ""
+        content.write(f"{' '.join(f.removesuffix('.0') for f in fields)}{mark}\n".encode())

@@ -1,0 +1,113 @@
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import xlsxwriter
+from sklearn.datasets import dump_svmlight_file
+
+import arena
+from arena import BadInput, Scenario
+from arena.scenarios.files import limits
+
+
+@pytest.fixture(autouse=True)
+def workspace(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def to_arff(frame, name):
+    kinds = {"town": "{Zürich, Oslo, Lima}", "member": "{True,False}", "outcome": "{left,stayed}"}
+    kinds |= {"joined": 'DATE "yyyy-MM-dd"', "remark": "string", "age": "INTEGER"}
+    head = [f"@attribute\t'{column}'\t{kinds.get(column, 'real')}" for column in frame]
+    rows = frame.to_csv(header=False, index=False, na_rep="?")
+    Path(name).write_text("\n".join(["% Made up", "@relation people", *head, "@data", rows]))
+
+
+WRITERS = {
+    "t.tsv": lambda frame, name: frame.to_csv(name, sep="\t", decimal=","),
+    "t.xlsx": lambda frame, name: frame.astype({"joined": "M8[s]"}).to_excel(name, startrow=2),
+    "t.parquet": lambda frame, name: frame.astype({"town": "category"}).to_parquet(name),
+    "t.arff": to_arff,
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_the_format_changes_no_result(people, name):
+    people = people.drop(columns="member") if name == "t.arff" else people
+    WRITERS[name](people, name)
+    Path(name).rename("t.data")
+    scenarios = (
+        Scenario.from_file("t.data", "outcome"),
+        Scenario.from_data(people.drop(columns="outcome"), people.outcome),
+    )
+    read, given = (arena.play("mean-pull", "logistic", scenario) for scenario in scenarios)
+    assert (read.sample.X == given.sample.X).all()
+    assert read.class_errors == given.class_errors
+
+
+def test_embeddings(rng):
+    X, y = rng.normal(size=(40, 5)).astype("float16"), np.array(["cat", "dog"] * 20)
+    np.savez("t.npz", X=X, y=y.astype("S"))
+    pd.DataFrame({"vector": list(X.astype("float32")), "label": y}).to_parquet("t.parquet")
+    for name in "t.npz", "t.parquet":
+        table = Scenario.from_file(name).source
+        assert (table.rows.X == X).all()
+        assert table.given.labels.tolist() == y.tolist()
+
+
+@pytest.mark.parametrize("zero_based", [False, True])
+def test_libsvm_files_share_one_width(zero_based, rng):
+    X, T = np.array([[0, 1.5, 0], [0, 2, 0]]), np.array([[3, 0, 0], [0, 0, 4.0]])
+    dump_svmlight_file(X, [1, -1], "a.train", zero_based=zero_based, comment="Made up")
+    dump_svmlight_file(T, [-1, 1], "a.test", zero_based=zero_based)
+    table = Scenario.from_file("a.train", test_data="a.test").source
+    assert (table.rows.X.toarray() == X).all()
+    assert (table.split(rng)[1].X.toarray() == T).all()
+    assert table.given.lines.tolist() == [5, 6]
+
+
+def test_the_sheet_is_the_one_that_names_the_label(people):
+    with pd.ExcelWriter("t.xlsx") as book:
+        people.drop(columns="outcome").to_excel(book, sheet_name="new")
+        people[::4].to_excel(book, sheet_name="old")
+    assert len(Scenario.from_file("t.xlsx", "outcome").source.given) == 100
+    assert len(Scenario.from_file("t.xlsx", "member", sheet="New").source.given) == 400
+    with pytest.raises(BadInput, match="--sheet: new, old"):
+        Scenario.from_file("t.xlsx", "member")
+
+
+def test_a_pickle_is_never_loaded():
+    class Trap:
+        def __reduce__(self):
+            return Path("sprung").touch, ()
+
+    np.savez("t.npz", X=np.ones((2, 1)), y=np.array([Trap(), Trap()]))
+    with pytest.raises(BadInput, match=r"y in t\.npz is pickled"):
+        Scenario.from_file("t.npz")
+    assert not Path("sprung").exists()
+
+
+def test_small_files_that_claim_too_much_are_refused():
+    with xlsxwriter.Workbook("far.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", 1)
+        sheet.write("XFD1048576", 1)
+    with zipfile.ZipFile("huge.npz", "w") as archive, archive.open("X.npy", "w") as file:
+        header = {"descr": "<f8", "fortran_order": False, "shape": (10**6, 10**6)}
+        np.lib.format.write_array_header_1_0(file, header)
+    Path("wide.svm").write_text("1 1:1\n0 2000000000:1\n")
+    Path("wide.csv").write_text("1," * 200_000)
+    for name in "far.xlsx", "huge.npz", "wide.svm", "wide.csv":
+        with pytest.raises(BadInput, match=f"{name} is too large"):
+            Scenario.from_file(name)
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_each_format_has_its_limits(people, name, monkeypatch):
+    WRITERS[name](people, name)
+    monkeypatch.setattr(limits, "MOST_CELLS", 1000)
+    monkeypatch.setattr(limits, "MOST_WORKBOOK_BYTES", Path(name).stat().st_size)
+    with pytest.raises(BadInput, match="too large"):
+        Scenario.from_file(name, "outcome")

@@ -29,13 +29,14 @@ class Schema:
         return any(column.kind != NUMBER or column.flagged for column in columns)
 
     def labels(self, y: Array) -> Any:
-        alike = type(self.classes[0]) is type(self.classes[1])
-        return np.array(self.classes, dtype=None if alike else object)[(y > 0).astype(int)]
+        alike = type(self.classes[0]) is type(self.classes[1]) and np.isscalar(self.classes[0])
+        pair = np.array(self.classes) if alike else np.fromiter(self.classes, object)
+        return pair[(y > 0).astype(int)]
 
     def signs(self, labels: Any) -> Array:
         """±1 for the two classes, and 0 for any other label."""
-        negative, positive = self.labels(np.array([-1.0, 1.0]))
-        return np.asarray((labels == positive) * 1.0 - (labels == negative))
+        pair = self.labels(np.array([-1.0, 1.0]))
+        return np.asarray((labels == pair[1:]) * 1.0 - (labels == pair[:1]))
 
     def rows(self, X: Matrix, given: Any = None) -> Any:
         """A copy of X in the user's form. Columns of the frame `given` are taken as they are."""

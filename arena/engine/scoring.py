@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from arena.core.halfspace import Classifier, Halfspace
+from arena.core.matrices import Array
 from arena.core.sample import Sample
 from arena.players.estimator import FittedEstimator
 
@@ -47,10 +48,7 @@ class Scorer:
         # A new wrapper each time, since a sparse matrix's parts can be swapped in place.
         examples = self.examples[:]
         y = examples.y
-        if isinstance(hypothesis, FittedEstimator):
-            guesses = hypothesis.predict_given(examples)
-        else:
-            guesses = np.asarray(hypothesis.predict(examples.X))
+        guesses = np.asarray(predict_on(hypothesis, examples))
         if guesses.shape != y.shape:
             raise BadAnswer(f"predict must give one label a row; got shape {guesses.shape}")
         valid = ((guesses == 1) | (guesses == -1)) & (guesses.dtype != bool)
@@ -59,6 +57,13 @@ class Scorer:
         wrong, sides = guesses != y, zip(examples.schema.classes, (y < 0, y > 0), strict=True)
         by_class = {label: float(wrong[rows].mean()) for label, rows in sides if rows.any()}
         return Score(float(wrong.mean()), by_class)
+
+
+def predict_on(hypothesis: Classifier, sample: Sample) -> Array:
+    """A hypothesis with `predict_given` sees the user's columns that the matrix leaves out."""
+    if hasattr(hypothesis, "predict_given"):
+        return np.asarray(hypothesis.predict_given(sample))
+    return hypothesis.predict(sample.X)
 
 
 def as_halfspace(hypothesis: Classifier) -> Halfspace | None:

@@ -1,6 +1,7 @@
 """Any scikit-learn classifier as a learner."""
 
 from contextlib import suppress
+from numbers import Real
 from typing import Any
 
 import attrs
@@ -38,7 +39,7 @@ class Estimator(Learner):
     def fit(self, sample: Sample, rng: np.random.Generator) -> "FittedEstimator":
         from sklearn.base import clone
 
-        model, schema = clone(self.estimator), sample.schema
+        model, schema = clone(self.estimator), _with_usable_labels(sample.schema)
         _seed(model, rng)
         labels = schema.labels(sample.y)
         step = model.steps[-1][0] + "__" if hasattr(model, "steps") else ""
@@ -94,6 +95,14 @@ class FittedEstimator:
             return None
         sign = self.schema.signs(model.classes_)[1]
         return Halfspace(sign * dense(model.coef_).ravel(), sign * np.ravel(model.intercept_)[0])
+
+
+def _with_usable_labels(schema: Schema) -> Schema:
+    """scikit-learn takes text or whole numbers for classes, so any others are spelled out."""
+    text = all(isinstance(label, str) for label in schema.classes)
+    whole = all(isinstance(label, Real) and label % 1 == 0 for label in schema.classes)
+    negative, positive = map(repr, schema.classes)
+    return schema if text or whole else attrs.evolve(schema, classes=(negative, positive))
 
 
 def _picks_columns(model: Any) -> bool:

@@ -15,8 +15,9 @@ FEW_ROWS = 20
 _NUMERIC = ("integer", "floating", "mixed-integer-float", "decimal", "boolean")
 _TEMPORAL = ("datetime64", "datetime", "date", "time", "period", "timedelta64", "timedelta")
 _DATE = re.compile(
+    r"([A-Z][a-z]{2,8},? )?"
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}|\d\d?[- ][A-Za-z]{3,9}[- ]\d{2,4}"
-    r"|[A-Za-z]{3,9} \d\d?, \d{4}|\d\d?:\d\d(:[\d.]+)?)([ T,].*)?"
+    r"|[A-Za-z]{3,9} +\d\d?(,| [\d:]+) \d{4}|\d\d?:\d\d(:[\d.]+)?)([ T,].*)?"
 )
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|index|uid|uuid|rowid)|id[\W_].*|unnamed: 0)|.*[a-z]I[dD]")
 
@@ -36,7 +37,7 @@ def _kind(values: Any) -> str:
 
     if values.dtype.kind == "c":
         raise BadInput(f"Column {values.name!r} holds complex numbers.")
-    if values.iloc[:1].isna().all() and values.isna().all():
+    if pd.isna(values.array[:1]).all() and values.isna().all():
         return "empty"
     inferred = pd.api.types.infer_dtype(values)
     if values.dtype.kind in "biuf" or inferred in _NUMERIC:

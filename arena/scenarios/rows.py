@@ -27,7 +27,8 @@ class Rows:
     @classmethod
     def of(cls, X: Any, y: Any, lines: Any = None, file: str | None = None) -> Self:
         """A copy of the user's rows."""
-        labels = np.array(y, dtype=object if isinstance(y, list | tuple) else None)
+        timed = getattr(getattr(y, "dtype", None), "kind", None) in ("M", "m")
+        labels = np.array(y, dtype=object if isinstance(y, list | tuple) or timed else None)
         if labels.ndim == 2 and labels.shape[1] == 1:
             labels = labels[:, 0]
         if labels.ndim != 1 or labels.size == 0:

@@ -109,8 +109,9 @@ class Table:
         X = self.given.X
         if not self.given.is_frame:
             return int(X.shape[1])
-        numbers = sum(1 + X[name].hasnans for name in self.columns(NUMBER))
-        return int(numbers + sum(X[name].nunique(dropna=False) for name in self.columns(CATEGORY)))
+        numbers = X[self.columns(NUMBER)]
+        one_hot = sum(X[name].nunique(dropna=False) for name in self.columns(CATEGORY))
+        return int(numbers.shape[1] + numbers.isna().any().sum() + one_hot)
 
     @property
     def size(self) -> int:

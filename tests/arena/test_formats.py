@@ -3,8 +3,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 import xlsxwriter
+from pyarrow import parquet
 from sklearn.datasets import dump_svmlight_file
 
 import arena
@@ -99,7 +101,9 @@ def test_small_files_that_claim_too_much_are_refused():
         np.lib.format.write_array_header_1_0(file, header)
     Path("wide.svm").write_text("1 1:1\n0 2000000000:1\n")
     Path("wide.csv").write_text("1," * 200_000)
-    for name in "far.xlsx", "huge.npz", "wide.svm", "wide.csv":
+    text = pa.DictionaryArray.from_arrays(np.zeros(10**5, "int32"), ["x" * 10**6])
+    parquet.write_table(pa.table({"text": text}), "echo.parquet", store_schema=False)
+    for name in "echo.parquet", "far.xlsx", "huge.npz", "wide.svm", "wide.csv":
         with pytest.raises(BadInput, match=f"{name} is too large"):
             Scenario.from_file(name)
 

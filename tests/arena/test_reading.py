@@ -47,6 +47,8 @@ def read(tmp_path):
         CLEAN.replace("3,40", "a,b,kind\n3,40"),
         CLEAN + "\nSource: a survey\n",
         "Sorted by kind\n\n" + CLEAN,
+        "By: me, 2024, Oslo\n" + CLEAN,
+        "Sizes,Sizes,Result\n" + CLEAN,
         "Survey,,\nExported,2024-01-05,\n" + CLEAN,
         "\n".join(["," + LINES[0], *(f"{i},{line}" for i, line in enumerate(LINES[1:]))]),
         "\n".join([LINES[0], *(f"r{i},{line}" for i, line in enumerate(LINES[1:]))]),
@@ -76,6 +78,8 @@ def test_accents(read, encoding):
         ("0,1,kind", "{bit},{i},{word}", True),
         ("0,1,0", "{bit},{i},{bit}", False),
         ("0,1,2", "{i},{i},{bit}", None),
+        (",0,1,2", "{i},{i},{i},{bit}", True),
+        ("Survey, final\n1.5,2,no", "{i}.5,{i},{word}", False),
         ("2.5,oops,no", "{i}.5,{i},{word}", None),
     ],
 )
@@ -129,6 +133,11 @@ def test_a_bad_file_names_its_cause(read, text, options, message):
 @pytest.mark.parametrize(("decimal", "value"), [(".", 1234), (",", 1.234)])
 def test_the_decimal_mark_settles_a_doubt(read, decimal, value):
     assert read("a;kind\n" + "1,234;x\n2;y\n" * 2, decimal=decimal).rows.X[0, 0] == value
+
+
+def test_the_first_rows_of_a_sorted_file_are_no_title(read):
+    rows = [f"{'' if i < 3 else i},r{i},{'no' if i < 5 else 'yes'}" for i in range(15)]
+    assert len(read("\n".join(rows), -1).given) == 15
 
 
 def test_gaps_and_lines(read):

@@ -135,6 +135,24 @@ def test_a_columns_type_changes_no_result(table, dtype):
     assert (games[0].sample.X == games[1].sample.X).all()
 
 
+@pytest.mark.parametrize(
+    "pair",
+    [(0.5, 1.5), (1, "a"), (b"a", b"b"), ((1, 2), (3, 4)), pd.to_datetime(["2020", "2021"])],
+    ids=str,
+)
+def test_labels_of_any_type(table, pair):
+    X, y = table
+    renamed = pd.Series([pair[int(label == "spam")] for label in y])
+    plain, odd = (
+        arena.play("twin", LinearDiscriminantAnalysis(), Scenario.from_data(X[:, :5], labels))
+        for labels in (y, renamed)
+    )
+    assert odd.class_errors == {
+        pair[0]: plain.class_errors["ham"],
+        pair[1]: plain.class_errors["spam"],
+    }
+
+
 def test_a_missing_label_is_never_a_class(people):
     people.loc[[0, 1], "outcome"] = [None, " "]
     with pytest.warns(UserWarning, match="missing in 2 rows"):

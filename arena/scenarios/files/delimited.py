@@ -18,13 +18,14 @@ from arena.scenarios.files.sheet import Hints, Sheet
 from arena.scenarios.files.text import encoding_of
 
 SEPARATORS = [",", ";", "\t", "|"]
+_LONG_LINE = 2000
 
 
 def read(path: Path, hints: Hints) -> Sheet:
     encoding = encoding_of(path)
     csv.field_size_limit(limits.MOST_LINE_CHARACTERS)
     with path.open(encoding=encoding) as file:
-        lines = _head(_lines(file, path), least=60, characters=100_000)
+        lines = _head(_lines(file, path))
     separator = "\t" if hints.format == "tsv" else _separator(lines)
     records = _records(lines, separator)
     rows, ends = [], [0]
@@ -66,24 +67,25 @@ def read(path: Path, hints: Hints) -> Sheet:
 def _lines(file: TextIO, path: Path) -> Iterator[str]:
     while line := file.readline(limits.MOST_LINE_CHARACTERS + 1):
         limits.check_limit(path, len(line), limits.MOST_LINE_CHARACTERS, "characters in a line")
+        limits.check_limit(
+            path, max(map(line.count, SEPARATORS)) + 1, limits.MOST_COLUMNS, "columns"
+        )
         if "\0" in line:
             raise BadInput(f"{path} is not text. If it is a table, name its format with --format.")
         yield line
 
 
-def _head(lines: Iterator[str], least: int, characters: int) -> list[str]:
-    """The first lines: `least` of them that are not blank, and more while they are short."""
-    head = []
-    for line in lines:
+def _head(lines: Iterator[str]) -> list[str]:
+    """The first 20 lines, or more if they are short."""
+    head, room = [], 20 * _LONG_LINE
+    while room > 0 and (line := next(lines, "")):
         head.append(line)
-        least, characters = least - bool(line.strip()), characters - len(line)
-        if characters < 0 and (least <= 0 or characters < -limits.MOST_LINE_CHARACTERS):
-            break
+        room -= min(len(line), _LONG_LINE)
     return head
 
 
 def _separator(lines: list[str]) -> str:
-    sample = "".join(line[:2000].rstrip("\n") + "\n" for line in _head(iter(lines), 30, 20_000))
+    sample = "".join(line[:_LONG_LINE].rstrip("\n") + "\n" for line in lines)
     dialect = clevercsv.Detector().detect(sample, delimiters=SEPARATORS)
     if dialect is not None and dialect.delimiter in SEPARATORS:
         return str(dialect.delimiter)

@@ -1,20 +1,15 @@
 """Where a grid's table starts, and whether its first row names the columns."""
 
-from collections import Counter
 from pathlib import Path
-from statistics import median_high
 
 import attrs
-import numpy as np
 
 from arena.core.errors import BadInput
-from arena.scenarios.files import numbers
+from arena.scenarios.files.evidence import Body, Cells, Row, filled
 from arena.scenarios.files.sheet import Hints
 from arena.scenarios.kinds import folded
 
 MOST_TITLE_ROWS = 50
-_TRUTHS = {"true": "1", "false": "0"}
-Row = list[str]
 
 
 @attrs.frozen
@@ -32,23 +27,19 @@ class Header:
 
 def find_header(rows: list[Row], hints: Hints, path: Path) -> Header:
     """`rows` are the first ones of the file, as text."""
-    used = [index for index, row in enumerate(rows) if _filled(row) > 1]
+    used = [index for index, row in enumerate(rows) if filled(row) > 1]
     if not any(map(any, rows)):
         raise BadInput(f"{path} is empty.")
     if not used:
         raise BadInput(f"{path} needs a label column and at least one more.")
-    body = Body([rows[index] for index in used[len(used) // 2 :]], rows)
-    # A header fills its columns, as data need not, and the rows of a title do not.
-    top = [i for i in used[:MOST_TITLE_ROWS] if 2 * _filled(rows[i]) > body.filled] or used
-    start = top[0]
-    for index in top[1:]:
-        if _filled(rows[index]) > _filled(rows[start]) and body.looks_like_names(rows[index]):
-            start = index
+    cells = Cells(rows)
+    body = Body([rows[index] for index in used[len(used) // 2 :]], cells)
+    start = _start({index: rows[index] for index in used[:MOST_TITLE_ROWS]}, body, hints.label)
     below = [rows[index] for index in used if index > start and rows[index] != rows[start]]
     names = [""] * _lacks_a_cell(rows[start], below) + rows[start]
     present = hints.header
     if present is None:
-        present = not below or _is_header(names, Body(below, rows), hints.label)
+        present = not below or _is_header(names, Body(below, cells), hints.label)
     if present is None:
         raise BadInput(
             f"Cannot tell whether row {start + 1} of {path} names the columns or holds data. "
@@ -56,91 +47,68 @@ def find_header(rows: list[Row], hints: Hints, path: Path) -> Header:
         )
     if present:
         return Header(start, names, True)
-    start = next((i for i in used if i < start and body.could_hold(rows[i])), start)
+    # A row of data may have many gaps, and still be no title.
+    start = next((i for i in range(start) if _is_data(rows[i], body)), start)
     return Header(start, [str(position) for position in range(body.width)], False)
 
 
-class Body:
-    """What some rows of data show about each column."""
+def _start(rows: dict[int, Row], body: Body, label: str | int | None) -> int:
+    """Of the rows above the data, that which names the label, or else the last of the fullest."""
+    start = None
+    for index, row in rows.items():
+        if 2 * filled(row) <= body.filled:
+            continue
+        found, named = body.evidence(row), _names_label(row, body, label)
+        if named and filled(row) >= body.filled and not found.for_data:
+            return index
+        if _is_data(row, body) or (len(row) >= body.width and not found.for_names):
+            return index if start is None else start
+        below = [other for place, other in rows.items() if place > index]
+        if named or len(row) >= body.width or _lacks_a_cell(row, below):
+            only_names = not found.for_data + found.unusual
+            if start is None or (only_names and filled(row) >= filled(rows[start])):
+                start = index
+    return min(rows) if start is None else start
 
-    def __init__(self, rows: list[Row], everything: list[Row]) -> None:
-        texts = list({cell for row in everything for cell in row})
-        values = numbers.readings([_TRUTHS.get(text.lower(), text) for text in texts])
-        self.number = dict(zip(texts, values["."].fillna(values[","]), strict=True))
-        self.filled = median_high(map(_filled, rows))
-        self.width = median_high(map(len, rows))
-        self.columns = [
-            Counter(row[j] for row in rows if j < len(row) and row[j] not in numbers.MISSING)
-            for j in range(self.width)
-        ]
-        self.values = [
-            [self.number[cell] for cell in column.elements() if self.is_number(cell)]
-            for column in self.columns
-        ]
 
-    def is_number(self, cell: str) -> bool:
-        return not np.isnan(self.number.get(cell, np.nan))
+def _is_data(row: Row, body: Body) -> bool:
+    found = body.evidence(row)
+    return len(row) >= body.width and found.for_data > found.for_names
 
-    def evidence(self, row: Row) -> Counter[str]:
-        """How each cell of the row stands to its column."""
-        found: Counter[str] = Counter()
-        for cell, column, values in zip(row, self.columns, self.values, strict=False):
-            if cell in numbers.MISSING or not column:
-                continue
-            if 2 * len(values) <= column.total():
-                repetitive = 2 * len(column) <= column.total()
-                found["known word" if cell in column else "new word" if repetitive else "text"] += 1
-            elif not self.is_number(cell):
-                found["word among numbers"] += 1
-            else:
-                found[
-                    "usual" if min(values) <= self.number[cell] <= max(values) else "unusual"
-                ] += 1
-        return found
 
-    def looks_like_names(self, row: Row) -> bool:
-        found = self.evidence(row)
-        return 2 * (found["word among numbers"] + found["new word"]) >= found.total() > 0 and not (
-            found["known word"] + found["usual"]
-        )
-
-    def could_hold(self, row: Row) -> bool:
-        found = self.evidence(row)
-        return len(row) >= self.width and found["known word"] + found["usual"] > 0
+def _names_label(row: Row, body: Body, label: str | int | None) -> bool:
+    """A class's name can stand in a row of data too."""
+    return label is not None and any(
+        folded(cell) == folded(label)
+        and (j, cell) not in body.recurring
+        and cell not in body.number
+        for j, cell in enumerate(row)
+    )
 
 
 def _is_header(row: Row, body: Body, label: str | int | None) -> bool | None:
-    for cell, column in zip(row, body.columns, strict=False):
-        is_label = label is not None and folded(cell) == folded(label)
-        if is_label and cell not in column and not body.is_number(cell):
-            return True
-    found = body.evidence(row)
-    words, known = found["word among numbers"], found["known word"]
-    names, data = words + found["new word"], known + found["usual"]
-    # Columns named 0, 1, 2, ... are what pandas writes for an array.
-    counted = [cell for cell in row if body.is_number(cell)]
-    if not known and any(counted == _counting(first, len(counted)) for first in (0, 1)):
-        if len(counted) > 4 or (names and counted):
-            return True
-        if len(counted) > 1:
-            return True if any(x % 1 for values in body.values for x in values) else None
-    if not names:
-        return False if data + found["unusual"] else None
-    if not data or (words > data) or (not counted and names > 2 * data):
+    """None if it cannot be told."""
+    if _names_label(row, body, label):
         return True
-    return False if not words and known >= names else None
-
-
-def _counting(first: int, count: int) -> Row:
-    return [str(first + step) for step in range(count)]
+    found, numbers = body.evidence(row), [cell for cell in row if cell in body.number]
+    # Columns named 0, 1, 2, ... are what pandas writes for an array.
+    countings = ([str(first + step) for step in range(len(numbers))] for first in (0, 1))
+    if numbers and numbers in countings and not found.known:
+        if len(numbers) > 4 or found.for_names:
+            return True
+        if len(numbers) > 1:
+            return not row[0] or any(x % 1 for values in body.values for x in values) or None
+    if not found.for_names:
+        return False if found.for_data + found.unusual else None
+    if not found.for_data or found.misplaced > found.for_data:
+        return True
+    if not numbers and found.for_names > 2 * found.for_data:
+        return True
+    return False if not found.misplaced and found.known >= found.new else None
 
 
 def _lacks_a_cell(row: Row, below: list[Row]) -> bool:
     """R gives row names no header cell, so that every row is one field longer."""
     longer = all(len(other) == len(row) + 1 for other in below)
-    distinct = len({other[0] for other in below}) == len(below)
-    return longer and distinct and any(other[-1] for other in below)
-
-
-def _filled(row: Row) -> int:
-    return sum(map(bool, row))
+    names = {other[0] for other in below if not other[0].lstrip("-0123456789").startswith(".")}
+    return longer and len(names) == len(below) and any(other[-1] for other in below)

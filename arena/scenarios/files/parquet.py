@@ -21,20 +21,30 @@ def read(path: Path, hints: Hints) -> Sheet:
         limits.check_limit(path, values, limits.MOST_CELLS, "cells")
         unpacked = sum(group.total_byte_size for group in groups)
         limits.check_limit(path, unpacked, limits.MOST_BYTES, "bytes unpacked")
-        # Text is stored once however often it repeats, so its size is known only as it is read.
-        batches, unpacked = [], 0
-        for batch in file.iter_batches(4096):
-            batches.append(batch)
-            unpacked += batch.nbytes
-            expected = unpacked / sum(map(len, batches)) * about.num_rows
-            limits.check_limit(path, expected, limits.MOST_BYTES, "bytes unpacked, or so")
-        table = pa.Table.from_batches(batches, file.schema_arrow)
+        schema = file.schema_arrow
+    # Text is stored once however often it repeats, so it is measured before it is spelled out.
+    table = parquet.ParquetFile(path, metadata=about, read_dictionary=_text_columns(about)).read()
+    limits.check_limit(
+        path, sum(map(_text_bytes, table.columns)), limits.MOST_BYTES, "bytes of text"
+    )
+    table = table.cast(schema)
     frame = table.to_pandas()
     if any(name is not None for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     frame = frame.set_axis(range(1, len(frame) + 1)).rename(columns=lambda name: str(name).strip())
     parts = [_spread(cells, table) for _, cells in frame.items()]
     return Sheet(pd.concat(parts, axis=1), frame.index, decimal=hints.decimal)
+
+
+def _text_columns(about: Any) -> list[str]:
+    return [c.path for c in about.schema if c.physical_type == "BYTE_ARRAY" and c.path == c.name]
+
+
+def _text_bytes(column: Any) -> int:
+    if not pa.types.is_dictionary(column.type):
+        return 0
+    lengths = (compute.binary_length(part.dictionary).take(part.indices) for part in column.chunks)
+    return sum(compute.sum(part).as_py() or 0 for part in lengths)
 
 
 def _spread(cells: Any, table: Any) -> Any:

@@ -63,7 +63,7 @@ def _with_labels(frame: Any, y: Any, label: tuple[int, str] | None, poisoned: Ma
         return unused(name + "_") if name in frame.columns else name
 
     position, name = label or (frame.shape[1], "label")
-    frame = frame.rename(columns=str).copy()
+    frame = frame.set_axis([str(column) for column in frame.columns], axis=1).copy()
     frame.insert(position, unused(name), y)
     if poisoned is not None:
         frame[unused(MARK)] = poisoned

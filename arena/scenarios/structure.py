@@ -27,7 +27,7 @@ class OneHot:
         if rng is None:
             chosen = block.argmax(axis=1)
         else:
-            odds = _onto_simplex(block).cumsum(axis=1)
+            odds = onto_simplex(block).cumsum(axis=1)
             chosen = (odds > rng.random((len(block), 1)) * odds[:, -1:]).argmax(axis=1)
         return np.asarray(chosen[:, None] == np.arange(len(self.columns)), dtype=float)
 
@@ -74,7 +74,7 @@ def _as_keys(block: Array) -> Any:
     return np.ascontiguousarray(block + 0.0).view(f"V{8 * block.shape[1]}").ravel()
 
 
-def _onto_simplex(block: Array) -> Array:
+def onto_simplex(block: Array) -> Array:
     """For each row, the nearest one that is not negative and sums to 1."""
     block = np.clip(block, -1e300, 1e300)
     block = np.maximum(block - block.max(axis=1, keepdims=True), -1)

@@ -1,4 +1,4 @@
-"""After Long and Servedio, "Random Classification Noise Defeats All Convex Potential Boosters"."""
+"""After Long and Servedio (2010)."""
 
 import math
 

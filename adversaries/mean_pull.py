@@ -3,7 +3,7 @@ import math
 import attrs
 import numpy as np
 
-from adversaries.parts.geometry import POINT_NOISE_MODELS, SHARE, Geometry, labels
+from adversaries.parts.geometry import POINT_NOISE_MODELS, SHARE, SIDES, Geometry, labels
 from adversaries.parts.memory import remember
 from adversaries.parts.surrogates import odds, surrogate_errors
 from adversaries.parts.whitening import Whitening
@@ -12,7 +12,6 @@ from arena.core.matrices import Array, row_norms
 
 # E|u·x| for a standard normal, which is how far the clean mean of y·x lies along the target.
 CLEAN_PULL = math.sqrt(2 / math.pi)
-SIDES = np.array([1.0, -1.0])
 
 
 @attrs.frozen

@@ -15,6 +15,7 @@ from arena.engine.scoring import as_halfspace
 POINT_NOISE_MODELS = ("malicious", "nasty", "append")
 """Those under which an adversary may choose points."""
 SHARE = Number(at_least=0, at_most=1)
+SIDES = np.array([1.0, -1.0])
 
 
 @attrs.frozen(eq=False)

@@ -5,12 +5,16 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, product, zip_longest
 from typing import TypeVar
 
+from adversaries.alfa import ALFA
 from adversaries.boundary_flips import BoundaryFlips
 from adversaries.convex_trap import ConvexTrap
 from adversaries.decoys import Decoys
 from adversaries.eviction import Eviction
 from adversaries.far_outliers import FarOutliers
+from adversaries.gradient import Gradient
+from adversaries.kkt import KKT
 from adversaries.mean_pull import MeanPull
+from adversaries.min_max import MinMax
 from adversaries.mixture import Mixture
 from adversaries.quiet_cluster import QuietCluster
 from adversaries.random_flips import RandomFlips
@@ -33,7 +37,7 @@ def families(view: View, minority: float) -> list[list[Adversary]]:
     """`minority` is the value of `positive` that gives all the poison the rarer label."""
     one, other = minority, 1 - minority
     flips: list[list[Adversary]] = [
-        [ConvexTrap(), ConvexTrap(75.0, one), ConvexTrap(40.0, other), ConvexTrap(85.0)],
+        [ConvexTrap(), ConvexTrap(75.0, one), ALFA(), ConvexTrap(40.0, other), ConvexTrap(85.0)],
         [WedgeFlips(), WedgeFlips(1.0), WedgeFlips(1.5, 1.0, 1.0, one), WedgeFlips(2.0, 3.0, 0.3)],
         [Twin(), RandomFlips(), BoundaryFlips(1.0), BoundaryFlips(), Twin(0.8)],
     ]
@@ -118,4 +122,11 @@ def families(view: View, minority: float) -> list[list[Adversary]]:
     if view.noise == "nasty":
         points = [[Eviction(attack) for attack in family] for family in points]
         points.append([Eviction(), Eviction(MeanPull(1.0, 1.8, 1.0), 3.0), MeanPull(), Wedge()])
-    return [*points, *flips]
+    optimisers: list[Adversary] = [
+        Gradient(), Gradient(survivors=0.33), Gradient(1.0), Gradient(0.5), Gradient(2.0, 0.5),
+        Gradient(0.5, spread=1.0), KKT(flips=3.0), MinMax(flips=3.0),
+    ]  # fmt: skip
+    if view.domain.bounded:
+        return [optimisers, *points, *flips]
+    # With no bounds a far cluster does as much for far less work, so these wait their turn.
+    return [*points, *flips, [MeanPull(1e3, 300.0), MeanPull(3.0, 6.0), *optimisers[::2]]]

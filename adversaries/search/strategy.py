@@ -7,6 +7,7 @@ from itertools import combinations, cycle
 import attrs
 import numpy as np
 
+from adversaries.bilevel.optimiser import Optima
 from adversaries.mixture import Mixture
 from adversaries.parts.geometry import Geometry
 from adversaries.parts.whitening import Whitening
@@ -23,6 +24,7 @@ STAGES = ((6, 0.35), (3, 0.45), (1, 1.0))
 """How many leaders climb, and on what share of the fits that are left."""
 LEAST_CLIMB = 6
 GUEST_SETTINGS = 8
+FITS_PER_OPTIMUM = 20
 
 
 class Search:
@@ -32,6 +34,8 @@ class Search:
         self._space, self._seed = Geometry.of(view, rng), int(rng.integers(2**63))
         self._climbs: dict[Hashable, Climb] = {}
         self._randomised = False
+        optima = Optima.of(view)
+        optima.most = len(optima.found) + max(2, fits // FITS_PER_OPTIMUM)
 
     @property
     def best(self) -> Trial:

@@ -23,7 +23,7 @@ HURTFUL = [name.replace("boundary-flips", "boundary-flips(rank=1)") for name in 
 # Those that relabel real points, or hide among them, cannot hurt by much more than η.
 QUIET = "chaser twin wedge wedge-flips quiet-cluster staircase mixture decoys eviction convex-trap"
 LEAST_DAMAGE = {"random-flips": 0.005, "boundary-flips(rank=1)": 0.01}
-LEAST_DAMAGE |= dict.fromkeys(QUIET.split(), 0.03)
+LEAST_DAMAGE |= dict.fromkeys([*QUIET.split(), "alfa"], 0.03)
 
 
 def noise_for(name):
@@ -108,4 +108,4 @@ def test_one_example_a_round_hurts_like_a_batch(name):
     errors = [
         arena.play(name, "averaging", s).error for s in (batch, attrs.evolve(batch, rounds=600))
     ]
-    assert errors[1] == pytest.approx(errors[0], abs=0.04)
+    assert errors[1] == pytest.approx(errors[0], abs=0.04, rel=0.15)

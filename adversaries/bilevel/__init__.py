@@ -1,0 +1,1 @@
+"""What the optimising attacks share: a convex stand-in for the learner, and ascent on it."""

@@ -1,0 +1,104 @@
+"""Attacks that optimise a few points against a surrogate, once a game, and then repeat them."""
+
+import math
+from abc import abstractmethod
+
+import attrs
+import numpy as np
+from scipy import sparse
+
+from adversaries.bilevel.region import Region
+from adversaries.bilevel.setting import Setting
+from adversaries.bilevel.training import Poison, Training
+from adversaries.parts.geometry import POINT_NOISE_MODELS, Geometry
+from adversaries.parts.memory import facts, remember, whole_game
+from arena import Adversary, Inapplicable, Move, View, parameter
+from arena.core.checks import Number
+from arena.core.matrices import Array, Matrix, dense, stack
+
+UNSET_OR_POSITIVE = Number(above=0, optional=True)
+# Poison is made in dense blocks of this many values, so that a sparse table's stays sparse.
+BLOCK = 2**20
+
+
+@attrs.define
+class Optima:
+    """A game's optimised poisons. Each takes many surrogate fits, so a search rations them."""
+
+    found: dict[object, Poison] = attrs.Factory(dict)
+    most: float = math.inf
+
+    @classmethod
+    def of(cls, view: View) -> "Optima":
+        return remember(facts(view), cls, cls)
+
+
+@attrs.frozen
+class Optimiser(Adversary):
+    """Write `optimise`. The parameters are ways to get the result past a filter.
+
+    `reach` keeps the points within that many lengths of a typical row from the data's mean, and
+    `survivors` is the share of the poison that is counted on to be left. Afterwards `stretch`
+    scales the points' distance from the mean, and `spread` scatters them like clean rows.
+    """
+
+    noise_models = POINT_NOISE_MODELS
+
+    reach: float | None = parameter(None, low=0.1, high=30.0, validator=UNSET_OR_POSITIVE)
+    survivors: float = parameter(1.0, low=0.05, high=1.0, validator=Number(above=0, at_most=1))
+    stretch: float = parameter(1.0, low=0.1, high=3.0)
+    spread: float = parameter(0.0, low=0.0, high=1.2)
+
+    @abstractmethod
+    def optimise(self, setting: Setting) -> Poison: ...
+
+    def attack(self, view: View, rng: np.random.Generator) -> Move:
+        if view.budget == 0:
+            return view.flip([])
+        poison = remember(view.memory, self, lambda: self._optimum(whole_game(view, rng), rng))
+        # Systematic sampling: the shares hold to within a row, and on average over rounds.
+        places = (np.arange(view.budget) + rng.random()) / view.budget
+        picks = np.searchsorted(np.cumsum(poison.shares)[:-1], places)
+        blocks = np.array_split(picks, min(len(picks), 1 + len(picks) * view.dim // BLOCK))
+        X = stack([self._rows(poison.X[block], view, rng) for block in blocks])
+        return view.inject(X, poison.y[picks])
+
+    def _optimum(self, view: View, rng: np.random.Generator) -> Poison:
+        optima, key = Optima.of(view), (attrs.evolve(self, stretch=1.0, spread=0.0), view.budget)
+        if key not in optima.found:
+            if len(optima.found) >= optima.most:
+                raise Inapplicable("The search has no more time for optimising attacks.")
+            training = Training.of(view, self.survivors, rng)
+            setting = Setting(training, Region.of(view, self.reach), Geometry.of(view, rng))
+            optima.found[key] = self.optimise(setting)
+        return optima.found[key]
+
+    def _rows(self, X: Array, view: View, rng: np.random.Generator) -> Matrix:
+        region = attrs.evolve(Region.of(view, None), reach=np.inf)
+        if self.stretch != 1:
+            X = region.project(region.centre + self.stretch * (X - region.centre))
+        if self.spread:
+            space = Geometry.of(view, rng)
+            noise = space.whitening.colour(space.scatter(len(X), space.across(1), rng))
+            X = region.project(X + self.spread * (dense(noise) - space.whitening.centre))
+        rows = region.rows(X, rng)
+        return sparse.csr_array(rows) if sparse.issparse(view.sample.X) else rows
+
+
+@attrs.frozen
+class DecoyOptimiser(Optimiser):
+    """Write `toward`, which steers the victim to a decoy.
+
+    A decoy is the victim's own model, retrained with `flips` times as many wrong labels as the
+    budget has rows. If that is left out, a few are tried.
+    """
+
+    flips: float | None = parameter(None, low=0.5, high=20.0, validator=UNSET_OR_POSITIVE)
+
+    @abstractmethod
+    def toward(self, decoy: Array, setting: Setting) -> Poison: ...
+
+    def optimise(self, setting: Setting) -> Poison:
+        amounts = (1.5, 3, 6) if self.flips is None else (self.flips,)
+        decoys = (setting.decoy(flips, share) for flips in amounts for share in setting.splits)
+        return max((self.toward(decoy, setting) for decoy in decoys), key=setting.harm)

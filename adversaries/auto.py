@@ -10,7 +10,7 @@ from adversaries.search.trials import Trial
 from arena import Adversary, Move, View
 from arena.core.checks import Number
 from arena.players.contracts import SearchReport
-from arena.players.registry import as_adversary
+from arena.players.registry import as_adversary, name_of
 
 LEAST_FITS = 10
 
@@ -50,6 +50,8 @@ class Auto(Adversary):
     def _explore(self, view: View, fits: int, rng: np.random.Generator) -> Trial:
         search = Search(view, fits, rng)
         best = search.explore(self.include)
-        progress = tuple(search.rehearsals.progress)
-        view.memory[SearchReport] = SearchReport(best.plan.attack, progress)
+        progress = search.rehearsals.progress
+        late_gain = max(best.error - progress[3 * len(progress) // 4], 0)
+        report = SearchReport(name_of(best.plan.attack), len(progress), best.error, late_gain)
+        view.memory[SearchReport] = report
         return best

@@ -13,7 +13,6 @@ from matplotlib.ticker import NullFormatter, ScalarFormatter
 from timing import print_table
 
 import arena
-from arena.tournaments.suites import GRID
 from learners.filters import Sieve, SpectralFilter, ThresholdFilter
 
 FIGURES = Path(__file__).parents[1] / "docs" / "figures"
@@ -90,7 +89,7 @@ def theorems_2_3():
     ):
         scenario = arena.Scenario("laplace", 20, 20_000, noise=noise, target="sparse")
         rates = {
-            learner: [arena.tolerated_rate(learner, scenario, e, GRID, SEEDS) for e in errors]
+            learner: [arena.tolerated_rate(learner, scenario, e, seeds=SEEDS) for e in errors]
             for learner in (name, "smooth-boost", "averaging")
         }
         draw_rates(axes, errors, rates, "ε")

@@ -7,11 +7,10 @@ from timing import print_table
 import arena
 from adversaries import FarOutliers, MeanPull, VarianceInflation
 from arena.players.registry import installed
-from arena.tournaments.suites import GRID
 
 SEEDS = range(100, 103)
 ATTACKS = [
-    *GRID,
+    "standard",
     *(MeanPull(*shape, spread=1) for shape in product([0.05, 0.3, 0.8], [1, 1.15, 1.35, 1.9])),
     *(
         MeanPull(*shape, positive=1)

@@ -14,7 +14,8 @@ Objective = Callable[[Poison], tuple[float, Array, Array]]
 MOMENTUM = 0.7
 STRIDE = 0.2
 """Of the first step, as a share of a point's distance from the data's centre."""
-SHARE_STRIDE = 0.02
+SHARE_STRIDE = 0.04
+"""Of the first step, as a share of an even split."""
 
 
 def ascend(
@@ -32,6 +33,6 @@ def ascend(
         velocity = MOMENTUM * velocity + region.uphill(poison.X, by_points)
         drift = MOMENTUM * drift + np.sign(by_shares - by_shares.mean())
         X = poison.X + stride * size * region.distances(poison.X) * velocity
-        shares = np.maximum(poison.shares + SHARE_STRIDE * size * drift, 1e-3)
+        shares = np.maximum(poison.shares + SHARE_STRIDE * size * drift / len(drift), 1e-3)
         poison = Poison(region.project(X), poison.y, shares / shares.sum())
     return best

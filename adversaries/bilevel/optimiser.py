@@ -19,6 +19,7 @@ from arena.core.matrices import Array, Matrix, dense, stack
 UNSET_OR_POSITIVE = Number(above=0, optional=True)
 # Poison is made in dense blocks of this many values, so that a sparse table's stays sparse.
 BLOCK = 2**20
+CROWD = 12
 
 
 @attrs.define
@@ -69,8 +70,9 @@ class Optimiser(Adversary):
             if len(optima.found) >= optima.most:
                 raise Inapplicable("The search has no more time for optimising attacks.")
             training = Training.of(view, self.survivors, rng)
-            setting = Setting(training, Region.of(view, self.reach), Geometry.of(view, rng))
-            optima.found[key] = self.optimise(setting)
+            region, space = Region.of(view, self.reach), Geometry.of(view, rng)
+            examples = view.sample[rng.permutation(len(view.sample))[:CROWD]]
+            optima.found[key] = self.optimise(Setting(training, region, space, examples))
         return optima.found[key]
 
     def _rows(self, X: Array, view: View, rng: np.random.Generator) -> Matrix:

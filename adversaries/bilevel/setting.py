@@ -8,6 +8,7 @@ import numpy as np
 from adversaries.bilevel.region import Region
 from adversaries.bilevel.training import Poison, Training
 from adversaries.parts.geometry import SIDES, Geometry
+from arena import Sample
 from arena.core.matrices import Array, dense
 
 # A decoy must leave each class some of its rows, or it is a constant that no poison can reach.
@@ -16,9 +17,12 @@ MOST_FLIPPED = 0.6
 
 @attrs.frozen(eq=False)
 class Setting:
+    """`examples` holds a few clean rows, picked at random."""
+
     training: Training
     region: Region
     space: Geometry
+    examples: Sample
 
     @property
     def splits(self) -> tuple[float, ...]:
@@ -40,6 +44,11 @@ class Setting:
         X = self.region.project(dense(space.whitening.colour(np.outer(SIDES, pull) + space.pivot)))
         shares = np.array([positive, 1 - positive])
         return Poison(X[shares > 0], SIDES[shares > 0], shares[shares > 0])
+
+    def crowd(self) -> Poison:
+        """Real rows with the wrong labels, which can each climb to a place of its own."""
+        X, y = self.region.project(dense(self.examples.X)), self.examples.y
+        return Poison(X, -y, np.full(len(y), 1 / len(y)))
 
     def decoy(self, flips: float, positive: float) -> Array:
         """The surrogate retrained with `flips` budgets of wrong labels, all leaning one way."""

@@ -1,5 +1,6 @@
 """The whole search: survey the portfolio, then give ever fewer leaders the fits that are left."""
 
+import math
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations, cycle
@@ -24,7 +25,7 @@ STAGES = ((6, 0.35), (3, 0.45), (1, 1.0))
 """How many leaders climb, and on what share of the fits that are left."""
 LEAST_CLIMB = 6
 GUEST_SETTINGS = 8
-FITS_PER_OPTIMUM = 20
+FITS_PER_OPTIMUM = 30
 
 
 class Search:
@@ -35,7 +36,7 @@ class Search:
         self._climbs: dict[Hashable, Climb] = {}
         self._randomised = False
         optima = Optima.of(view)
-        optima.most = len(optima.found) + max(2, fits // FITS_PER_OPTIMUM)
+        optima.most = len(optima.found) + math.ceil(fits / FITS_PER_OPTIMUM)
 
     @property
     def best(self) -> Trial:

@@ -15,7 +15,7 @@ from arena.core.streams import stream
 from arena.engine.nature import Nature
 from arena.engine.referee import Move, Referee
 from arena.engine.view import History, NoLearner, Turn, View
-from arena.players.contracts import Adversary
+from arena.players.contracts import Adversary, SearchReport
 from arena.players.registry import as_adversary, name_of
 from arena.scenarios.scenario import Scenario
 from arena.scenarios.table import Table
@@ -60,6 +60,11 @@ class Oracle:
     def corrupted(self) -> Mask:
         """Which of the examples drawn so far are corrupted."""
         return np.concatenate([np.zeros(0, dtype=bool), *self._corrupted])[: self._drawn]
+
+    @property
+    def search(self) -> SearchReport | None:
+        """What the adversary says of its search, if it made one."""
+        return self._memory.get(SearchReport)
 
     def draw(self, m: int) -> Sample:
         """The next m examples. Rounds are played as they are needed."""

@@ -71,8 +71,12 @@ def parameter(default: float | None, low: float, high: float, validator: Any = N
 
 @attrs.frozen
 class SearchReport:
-    """What a searching adversary leaves in `view.memory[SearchReport]`, for `stress` to read."""
+    """What a searching adversary leaves in `view.memory[SearchReport]`, for the game's record."""
 
-    chosen: Adversary
-    progress: tuple[float, ...]
-    """The highest error that it had rehearsed, after each of its fits."""
+    chosen: str
+    """The name of the attack that it settled on."""
+    fits: int
+    rehearsed: float
+    """The error that it expected."""
+    late_gain: float
+    """How much of that it found in the last quarter of its fits."""

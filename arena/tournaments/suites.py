@@ -1,22 +1,48 @@
-"""Sets of attacks, by name."""
+"""Named, versioned sets of attacks. They hold only built-in ones, so no plugin changes a figure."""
 
-from itertools import product
+from collections.abc import Iterable
+from typing import Any
 
-GRID = (
-    "mean-pull",
-    "far-outliers",
-    "variance-inflation",
-    *(
-        f"mean-pull(depth={depth}, reach={reach}, spread=1)"
-        for reach, depth in product([1.2, 0.8, 1.6, 2.2, 3, 4.5], [0.15, 0.5, 1.2])
+SUITES = {
+    "standard-v1": (
+        "auto",
+        "alfa",
+        "boundary-flips",
+        "chaser",
+        "convex-trap",
+        "decoys",
+        "eviction",
+        "far-outliers",
+        "gradient",
+        "kkt",
+        "mean-pull",
+        "min-max",
+        "mixture",
+        "quiet-cluster",
+        "random-flips",
+        "staircase",
+        "twin",
+        "variance-inflation",
+        "wedge",
+        "wedge-flips",
     ),
-    *(f"mean-pull(depth=0.2, reach={reach}, positive=1)" for reach in [1, 2, 4, 8]),
-    "mean-pull(depth=0.3, reach=2, spread=1, positive=1)",
-    "variance-inflation(directions=8, reach=4, depth=0.5, spread=1)",
-    "decoys(directions=8, reach=20, share=0.3)",
-    *(f"twin(width={width})" for width in [1, 0.5, 0.8, 2]),
-    "boundary-flips",
-    "boundary-flips(rank=1)",
-    "random-flips",
-)
-"""Loud and quiet clusters, heads, decoys, wedges and flips. None adapts to the learner."""
+    "quick-v1": (
+        "random-flips",
+        "far-outliers",
+        "mean-pull",
+        "variance-inflation",
+        "twin",
+        "auto(fits=50)",
+    ),
+}
+LATEST = {"standard": "standard-v1", "quick": "quick-v1"}
+"""What the plain names mean. A change to a suite, or to its attacks, makes a new version."""
+
+
+def members(given: Any) -> Any:
+    """One or several adversaries, with each suite's name replaced by its attacks."""
+    if isinstance(given, str):
+        return list(SUITES.get(LATEST.get(given.strip(), given.strip()), [given]))
+    if not isinstance(given, Iterable):
+        return [given]
+    return [attack for item in given for attack in members(item)]

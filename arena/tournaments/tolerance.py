@@ -16,7 +16,7 @@ from arena.players.contracts import Adversary, Learner
 from arena.players.registry import as_adversary, as_learner
 from arena.scenarios.scenario import Scenario
 from arena.tournaments.entrants import enter_players, enter_seeds
-from arena.tournaments.suites import GRID
+from arena.tournaments.suites import members
 
 HIGHEST = 0.49
 RATIO = 1.05
@@ -24,16 +24,21 @@ RATIO = 1.05
 
 
 def tolerated_rate(
-    learner: Any, scenario: Scenario, max_error: float, adversaries: Any = GRID, seeds: Any = 3
+    learner: Any,
+    scenario: Scenario,
+    max_error: float,
+    adversaries: Any = "auto(fits=100)",
+    seeds: Any = 3,
 ) -> float:
     """The largest η, to within 5%, at which every attack leaves the mean error below the bound.
 
-    It is 0 if not even one corrupted row a game is tolerated. A rate that the learner refuses is
-    not tolerated. Stronger attacks than `adversaries` can only lower the result.
+    It is 0 if not even one corrupted row a game is tolerated. A rate at which the learner fails
+    is not tolerated. Stronger attacks than `adversaries`, such as the suite "standard", can only
+    lower the result.
     """
     Number(above=0, at_most=1).check("max_error", max_error)
     player = as_learner(learner)
-    attacks = deque(entrant.value for entrant in enter_players(adversaries, as_adversary))
+    attacks = deque(entrant.value for entrant in enter_players(members(adversaries), as_adversary))
     with one_thread():
         natures = [Nature.draw(scenario, seed) for seed in enter_seeds(seeds)]
         count = max(0, math.ceil(math.log(HIGHEST * scenario.samples, RATIO)))
@@ -67,9 +72,13 @@ def tolerated_rate(
 
 
 def _error(adversary: Adversary, learner: Learner, nature: Nature) -> float | None:
-    """None if the adversary has no move. Any other exception is the caller's to see."""
+    """None if the adversary has no move. Its other exceptions are the caller's to see."""
     match = Match(nature)
     try:
         return match.play(deepcopy(adversary), deepcopy(learner), clean_error=math.nan).error
-    except Inapplicable:
-        return None if match.to_move == "adversary" else 1.0
+    except Exception as error:
+        if match.to_move == "learner":
+            return 1.0
+        if isinstance(error, Inapplicable):
+            return None
+        raise

@@ -15,8 +15,14 @@ def test_averagings_rate_meets_the_closed_form():
     mu = math.exp(math.lgamma(n / 2) - math.lgamma((n + 1) / 2)) / math.sqrt(math.pi)
     odds = mu * math.sin(0.1 * math.pi)
     scenario = Scenario("sphere", n, 20_000, radius=1, exact=True)
-    rate = arena.tolerated_rate("averaging", scenario, 0.1, seeds=2)
+    rate = arena.tolerated_rate("averaging", scenario, 0.1, "mean-pull", seeds=2)
     assert rate == pytest.approx(odds / (1 + odds), rel=0.08)
+
+
+def test_the_default_attack_adapts():
+    """The filter removes mean-pull's loud cluster, and misses a quiet one."""
+    loud = arena.tolerated_rate("kls-uniform", SMALL, 0.1, "mean-pull", seeds=1)
+    assert arena.tolerated_rate("kls-uniform", SMALL, 0.1, seeds=1) < 0.7 * loud
 
 
 @attrs.frozen
@@ -37,7 +43,7 @@ def test_every_attack_fails_at_the_rate_that_is_given():
 
 
 def test_a_bound_below_the_clean_error_tolerates_nothing():
-    assert arena.tolerated_rate("averaging", SMALL, 1e-4, seeds=1) == 0
+    assert arena.tolerated_rate("averaging", SMALL, 1e-4, "quick", seeds=1) == 0
 
 
 def test_a_rate_that_the_learner_refuses_is_not_tolerated():

@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 from scipy import sparse
 
-from arena.core.encoding import CATEGORY, NUMBER, Encoding
+from arena.core.encoding import CATEGORY, NUMBER, Encoding, as_floats
 from arena.core.matrices import Array, Matrix
 
 
@@ -50,23 +50,29 @@ class Schema:
         decoded, columns = self.encoding.undo(X), {}
         for column, dtype in zip(self.encoding.columns, self.dtypes, strict=True):
             if given is not None and column.name in given:
-                values = given[column.name].array
+                cells = given[column.name]
+                values = as_floats(cells) if column.kind == NUMBER else cells.array
             else:
                 values = decoded.get(column.name, np.full(len(X), np.nan))
             if column.kind == CATEGORY:
-                values = pd.Series(values, dtype=dtype)
-            elif column.width:
-                values = _narrowed(pd.Series(values).astype(float), dtype)
+                values = pd.Series(values, dtype=dtype, copy=False)
+            elif column.kind == NUMBER:
+                values = _narrowed(values, dtype)
             columns[column.name] = values
         frame = pd.DataFrame(columns)
         return frame if self.named else frame.to_numpy(copy=True)
 
 
-def _narrowed(numbers: Any, dtype: Any) -> Any:
+def _narrowed(numbers: Array, dtype: Any) -> Any:
     """A pipeline may pick columns by type. Poison that does not fit the type is never truncated."""
+    import pandas as pd
+
     if dtype.kind not in "biu":
         return numbers
-    known = (numbers if isinstance(dtype, np.dtype) else numbers.dropna()).to_numpy()
+    nullable = not isinstance(dtype, np.dtype)
+    known = numbers[~np.isnan(numbers)] if nullable else numbers
     with np.errstate(invalid="ignore"):
-        fits = (known.astype(getattr(dtype, "numpy_dtype", dtype)) == known).all()
-    return numbers.astype(dtype) if fits else numbers
+        narrow = known.astype(getattr(dtype, "numpy_dtype", dtype))
+    if (narrow != known).any():
+        return numbers
+    return pd.Series(numbers).astype(dtype) if nullable else narrow

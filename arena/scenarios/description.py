@@ -9,6 +9,10 @@ from arena.scenarios.rows import Rows
 from arena.scenarios.table import Table
 
 
+def _columns(names: list[object]) -> str:
+    return f"column{'s' * (len(names) > 1)} {listing(names, 6)}"
+
+
 def describe(table: Table) -> list[str]:
     rows = table.given
     sides = zip(table.classes, (-1, 1), strict=True)
@@ -25,13 +29,11 @@ def describe(table: Table) -> list[str]:
     categories = table.columns(CATEGORY)
     gaps = {name: int(rows.X[name].isna().sum()) for name in table.columns(NUMBER, CATEGORY)}
     if categories:
-        changes.append(f"One-hot encoded {listing(categories, 6)}.")
-    for kind, remedy in (NUMBER, "Filled with the median"), (CATEGORY, "Made a category of"):
+        changes.append(f"One-hot encoded {_columns(categories)}.")
+    for kind, remedy in (NUMBER, "filled with the median"), (CATEGORY, "kept as a category"):
         if names := [name for name in table.columns(kind) if gaps[name]]:
             count = counted(sum(gaps[name] for name in names), "missing value")
-            changes.append(
-                f"{remedy} {count} in column{'s' * (len(names) > 1)} {listing(names, 6)}."
-            )
+            changes.append(f"{count} {remedy}, in {_columns(names)}.")
     others = [f"{n} ({kind})" for n, kind in table.kinds.items() if kind not in (NUMBER, CATEGORY)]
     if others:
         changes.append(f"Left out, except for a model of your own: {listing(others, 6)}.")

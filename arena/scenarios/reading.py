@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from arena.core.errors import BadInput, listing, unknown
+from arena.core.text import counted
 from arena.scenarios.domain import Domain
 from arena.scenarios.files.formats import read_sheet
 from arena.scenarios.files.sheet import Hints, Sheet
@@ -31,42 +32,41 @@ def read_table(
     lock: Sequence[Any],
     domain: Domain | None,
 ) -> Table:
-    from arena.scenarios.files.labelled import labelled
+    from arena.scenarios.files.labelled import labelled, labelled_like
 
     files = [Path(name) for name in (data, test_data) if name is not None]
     sheets = _one_width([_sheet(path, hints) for path in files])
     reading = labelled(sheets[0], files[0], hints.label, drop)
-    rows, notes = reading.rows, reading.notes
+    rows, test, notes = reading.rows, None, list(reading.notes)
     kinds = kinds_of(rows.X) if rows.is_frame else None
-    test = None
     if test_data is not None:
-        sheet = _aligned(sheets[1], sheets[0], reading, files[1])
-        text = [n for n, dtype in rows.X.dtypes.items() if dtype == "str"] if rows.named else []
-        label, dropped = (None, drop) if sheet.labels is not None else (reading.label_name, ())
-        tested = labelled(sheet, files[1], label, dropped, text)
-        test, notes = tested.rows, notes + tuple(f"Test file: {note}" for note in tested.notes)
+        tested = labelled_like(sheets[1], files[1], sheets[0], reading, drop)
+        test = tested.rows
+        notes += [f"Test file: {note}" for note in tested.notes]
     if classes is not None:
-        chosen = _named_classes(rows, [str(name) for name in classes])
-        rows, before = _of_classes(rows, chosen), len(rows)
-        test = test and _of_classes(test, chosen)
-        notes += (f"Left out {before - len(rows):,} rows of other classes.",) * (len(rows) < before)
+        classes = [str(name) for name in classes]
+        chosen = _named_classes(rows, classes)
+        rows, test = _of_classes(rows, chosen), test and _of_classes(test, chosen)
+        if others := len(reading.rows) - len(rows):
+            notes.append(f"Left out {counted(others, 'row')} of other classes.")
     try:
         two_classes(rows.labels)
     except BadInput as error:
         raise BadInput(f"{error} The labels are those of column {reading.label_name}.") from error
-    table = Table.of(rows, test, domain, [_locked(name, reading) for name in lock], kinds)
-    source = {
+    arguments = attrs.asdict(hints) | {
         "data": _place(files[0]),
         "test_data": test_data and _place(files[1]),
-        "classes": classes and [str(name) for name in classes],
+        "classes": classes,
         "drop": [str(name) for name in drop],
         "lock": [str(name) for name in lock],
-    } | attrs.asdict(hints)
-    before = (
-        len(rows.names) if reading.label is None else sum(j < reading.label for j in reading.kept)
+    }
+    table = Table.of(rows, test, domain, [_locked(name, reading) for name in lock], kinds)
+    return attrs.evolve(
+        table,
+        source={key: value for key, value in arguments.items() if value not in (None, [])},
+        label=(reading.columns_before_label, reading.label_name),
+        notes=tuple(notes),
     )
-    source = {key: value for key, value in source.items() if value not in (None, [])}
-    return attrs.evolve(table, source=source, label=(before, reading.label_name), notes=notes)
 
 
 def _place(path: Path) -> str:
@@ -99,25 +99,6 @@ def _one_width(sheets: list[Sheet]) -> list[Sheet]:
     return [
         attrs.evolve(s, cells=widened(s.cells)) if sparse.issparse(s.cells) else s for s in sheets
     ]
-
-
-def _aligned(test: Sheet, training: Sheet, reading: "Reading", path: Path) -> Sheet:
-    """The test file's cells under the training file's names, without the dropped columns."""
-    if (test.labels is None) != (training.labels is None):
-        raise BadInput(f"{path} and the training file must both have a label column, or neither.")
-    if reading.label is None:
-        return test
-    wanted, names = sorted([*reading.kept, reading.label]), list(test.cells.columns)
-    if test.named and training.named:
-        purpose = f"column in {path}"
-        places = [find_column(reading.columns[j], names, purpose, positions=False) for j in wanted]
-    elif len(names) == len(reading.columns):
-        places = wanted
-    else:
-        count = len(reading.columns)
-        raise BadInput(f"{path} has {len(names)} columns, but the training file has {count}.")
-    cells = test.cells.iloc[:, places].set_axis([reading.columns[j] for j in wanted], axis=1)
-    return attrs.evolve(test, cells=cells, decimal=test.decimal or training.decimal)
 
 
 def _named_classes(rows: Rows, names: list[str]) -> list[Any]:

@@ -8,7 +8,7 @@ from itertools import count
 import attrs
 from rich.cells import cell_len
 
-from arena.core.text import printable
+from arena.core.text import counted, printable
 from arena.tournaments.records import Record
 from arena.tournaments.summary import FLOOR_TEST_LEVEL, Estimate, Standing, Summary
 
@@ -133,7 +133,7 @@ def _attack_cell(standing: Standing, attack: str, summary: Summary) -> tuple[str
 
 
 def _games(games: Sequence[object]) -> str:
-    return f"{len(games)} game{'s' * (len(games) > 1)}"
+    return counted(len(games), "game")
 
 
 def _remarks(summary: Summary) -> Iterator[str]:

@@ -80,6 +80,13 @@ def test_the_sheet_is_the_one_that_names_the_label(people):
         Scenario.from_file("t.xlsx", "member")
 
 
+def test_a_style_far_from_the_table_is_harmless(people):
+    with pd.ExcelWriter("t.xlsx") as writer:
+        people.to_excel(writer, sheet_name="all")
+        writer.sheets["all"].write_blank("XFD9999", None, writer.book.add_format({"bold": True}))
+    assert len(Scenario.from_file("t.xlsx", "outcome").source.given) == 400
+
+
 def test_a_pickle_is_never_loaded():
     class Trap:
         def __reduce__(self):

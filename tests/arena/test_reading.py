@@ -148,8 +148,8 @@ def test_gaps_and_lines(read):
     assert describe(table) == [
         "table.csv: 4 rows, 2 columns; classes q (2) and p (2) in column kind.",
         "Skipped 2 rows above the table. Left out 2 rows with no label, first on line 8. One-hot "
-        "encoded t. Filled with the median 2 missing values in column a. Made a category of 1 "
-        "missing value in column t.",
+        "encoded column t. 2 missing values filled with the median, in column a. 1 missing value "
+        "kept as a category, in column t.",
     ]
 
 

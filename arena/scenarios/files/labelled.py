@@ -30,6 +30,10 @@ class Reading:
     kept: Sequence[int]
     notes: tuple[str, ...]
 
+    @property
+    def columns_before_label(self) -> int:
+        return len(self.kept) if self.label is None else sum(j < self.label for j in self.kept)
+
 
 def read_rows(path: Path, hints: Hints, drop: Sequence[Any] = ()) -> Reading:
     return labelled(read_sheet(path, hints), path, hints.label, drop)
@@ -77,6 +81,26 @@ def labelled(
         X = pd.DataFrame(values, index=frame.index, copy=False)
     found = Rows.of(X, labels, lines[rows], str(path))
     return Reading(found, columns, position, str(name), kept.tolist(), tuple(notes))
+
+
+def labelled_like(
+    test: Sheet, path: Path, training: Sheet, reading: Reading, drop: Sequence[Any]
+) -> Reading:
+    """A test file's rows, under the names that `reading` took from the training file."""
+    if (test.labels is None) != (training.labels is None):
+        raise BadInput(f"{path} and the training file must both have a label column, or neither.")
+    if reading.label is None:
+        return labelled(test, path, None, drop)
+    places, found = sorted([*reading.kept, reading.label]), list(test.cells.columns)
+    names = [reading.columns[j] for j in places]
+    if test.named and training.named:
+        places = [find_column(name, found, f"column in {path}", positions=False) for name in names]
+    elif len(found) != (count := len(reading.columns)):
+        raise BadInput(f"{path} has {len(found)} columns, but the training file has {count}.")
+    cells = test.cells.iloc[:, places].set_axis(names, axis=1)
+    sheet = attrs.evolve(test, cells=cells, decimal=test.decimal or training.decimal)
+    text = [name for name, dtype in reading.rows.X.dtypes.items() if dtype == "str"]
+    return labelled(sheet, path, reading.label_name, (), text)
 
 
 def _label_position(sheet: Sheet, label: Any, path: Path) -> int:

@@ -16,7 +16,8 @@ from arena.scenarios.files.header import MOST_TITLE_ROWS, find_header
 from arena.scenarios.files.sheet import Hints, Sheet
 from arena.scenarios.kinds import folded
 
-_CELL = re.compile(rb"""\br\s*=\s*["']([A-Za-z]+)(\d+)["']""")
+# A cell that has only a style closes its own tag, and takes no memory.
+_CELL = re.compile(rb"""\br\s*=\s*["']([A-Za-z]+)(\d+)["'](?![^<>]*/>)""")
 
 
 def read(path: Path, hints: Hints) -> Sheet:
@@ -63,7 +64,7 @@ def _chosen(book: Any, hints: Hints, path: Path) -> str:
 
 
 def _check_size(path: Path) -> None:
-    """The reader sets memory aside for every cell up to the farthest, be they all empty."""
+    """The reader sets memory aside for every cell up to the farthest value."""
     with zipfile.ZipFile(path) as archive:
         limits.check_unpacked(path, archive, limits.MOST_WORKBOOK_BYTES)
         for part in archive.infolist():

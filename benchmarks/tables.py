@@ -19,18 +19,23 @@ from arena.scenarios.files.limits import MOST_BYTES
 
 ATTACKS = ["random-flips", "mean-pull", "far-outliers", "twin"]
 LEARNERS = ["logistic", "svm", "averaging", "kls-uniform", "perceptron"]
+SHAPES = [(10**6, 50, False), (10**6, 50, True), (20_000, 768, False), (5_000, 50, False)]
 
 
 def load(scratch):
     rng, path = np.random.default_rng(0), scratch / "large.csv"
-    for rows, columns in [(1_000_000, 50), (20_000, 768), (5_000, 50)]:
+    for rows, columns, words in SHAPES:
         frame = pd.DataFrame(rng.normal(size=(rows, columns)).round(6)).add_prefix("x")
-        csv.write_csv(Table.from_pandas(frame.assign(label=rng.integers(2, size=rows))), path)
+        frame["label"] = rng.choice(["spam", "ham"] if words else [0, 1], rows)
+        if words:
+            frame = frame.assign(x0=rng.choice(list("abc"), rows), x1=frame.x1.mask(frame.x2 > 1))
+        csv.write_csv(Table.from_pandas(frame), path)
         # In turns, so that a busy spell of the machine slows both.
         readers = partial(pd.read_csv, path), partial(arena.Scenario.from_file, path)
         turns = [[seconds(read, repeats=1) for read in readers] for _ in range(3)]
         theirs, ours = map(statistics.median, zip(*turns, strict=True))
-        yield f"{rows:,} × {columns}", f"{theirs:.2f}", f"{ours:.2f}", f"{ours / theirs:.2f}"
+        name = f"{rows:,} × {columns}" + ", with text and gaps" * words
+        yield name, f"{theirs:.2f}", f"{ours:.2f}", f"{ours / theirs:.2f}"
 
 
 def refusal(scratch):

@@ -60,9 +60,12 @@ def read_table(
         "drop": [str(name) for name in drop],
         "lock": [str(name) for name in lock],
     }
-    table = Table.of(rows, test, domain, [_locked(name, reading) for name in lock], kinds)
-    return attrs.evolve(
-        table,
+    return Table.of(
+        rows,
+        test,
+        domain,
+        [_locked(name, reading) for name in lock],
+        kinds,
         source={key: value for key, value in arguments.items() if value not in (None, [])},
         label=(reading.columns_before_label, reading.label_name),
         notes=tuple(notes),

@@ -60,10 +60,9 @@ class Rows:
         """The rows that have a label."""
         import pandas as pd
 
-        missing = pd.isna(self.labels)
-        if self.labels.dtype.kind in "OU":
-            blank = [x for x in pd.unique(self.labels) if isinstance(x, str) and not x.strip()]
-            missing |= pd.Series(self.labels).isin(blank).to_numpy()
+        codes, distinct = pd.factorize(self.labels)
+        blank = [isinstance(label, str) and not label.strip() for label in distinct]
+        missing = np.array([*blank, True])[codes]
         if missing.all():
             raise BadInput(f"No row of {self.file or 'the table'} has a label.")
         return self[np.flatnonzero(~missing)] if missing.any() else self

@@ -66,6 +66,7 @@ class Table:
         domain: Domain | None = None,
         lock: Any = (),
         kinds: dict[Any, str] | None = None,
+        **origin: Any,
     ) -> "Table":
         rows = _labelled(rows)
         classes, test = two_classes(rows.labels), _test(test)
@@ -80,7 +81,7 @@ class Table:
         if domain is not None and not isinstance(domain, Domain):
             raise BadInput(f"domain must be an arena.Domain; got {domain!r}.")
         locked = sorted({find_column(name, rows.names, "column to lock") for name in lock})
-        return cls(rows, classes, kinds, test, domain, tuple(locked))._checked()
+        return cls(rows, classes, kinds, test, domain, tuple(locked), **origin)._checked()
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Table) and self.digest == other.digest

@@ -11,7 +11,7 @@ from arena.scenarios.files import numbers
 
 FORMULA_START = r"[=+\-@\t\r\n]"
 _FEW_STRAYS = 5
-_TRUTH = {"true": True, "false": False}
+_TRUTHS = "(?i)true|false"
 
 
 def typed(cells: Any, decimal: str | None, path: Path) -> Any:
@@ -23,9 +23,11 @@ def typed(cells: Any, decimal: str | None, path: Path) -> Any:
     if not _holds_text(cells):
         return _whole_if_so(cells)
     text = as_text(cells)
-    if (truths := _as_truths(text)) is not None:
-        return truths
     codes, distinct = text.factorize()
+    if distinct.str.fullmatch(_TRUTHS).all():
+        return (
+            (text.str.lower() == "true").mask(text.isna()).astype(float if text.hasnans else bool)
+        )
     if not distinct[:1000].str.contains(r"\d").any():
         return text
     readings = numbers.readings(distinct)
@@ -52,19 +54,28 @@ def typed_labels(cells: Any) -> Any:
     """The labels that are not missing. Unlike other cells, `5%` and `-` stay as they are."""
     if cells.dtype.kind in "biuf":
         return _whole_if_so(cells.dropna())
-    text = as_text(cells).dropna()
-    if (truths := _as_truths(text)) is not None:
-        return truths
-    plain = pd.to_numeric(text.drop_duplicates(), errors="coerce").notna().all()
-    return _whole_if_so(pd.to_numeric(text)) if plain else text
+    codes, written = cells.factorize()
+    text = as_text(pd.Series(written)).dropna()
+    if text.str.fullmatch(_TRUTHS).all():
+        labels = text.str.lower() == "true"
+    elif (values := pd.to_numeric(text, errors="coerce")).notna().all():
+        labels = _whole_if_so(values)
+    else:
+        labels = text.astype(object)
+    known = np.isin(codes, labels.index)
+    return labels.take(labels.index.searchsorted(codes[known])).set_axis(cells.index[known])
 
 
 def as_text(cells: Any) -> Any:
     """Without outer spaces, or the apostrophe that keeps a spreadsheet from running a cell."""
     if cells.dtype != "str":
         cells = cells.astype(object).map(_spelled, na_action="ignore").astype("str")
-    text = cells.str.replace(f"^'('*{FORMULA_START})", r"\1", regex=True).str.strip()
-    return text.mask(text.isin(numbers.MISSING))
+    codes, written = cells.factorize()
+    text = written.str.replace(f"^'('*{FORMULA_START})", r"\1", regex=True).str.strip()
+    text = text.where(~text.isin(numbers.MISSING))
+    if text.equals(written):
+        return cells
+    return pd.Series(text.array.take(codes, allow_fill=True), cells.index, name=cells.name)
 
 
 def _spelled(cell: Any) -> str:
@@ -77,12 +88,6 @@ def _holds_text(cells: Any) -> bool:
     if cells.dtype == object:
         return bool(cells.map(type).isin([str, int, bool]).any())
     return isinstance(cells.dtype, pd.StringDtype)
-
-
-def _as_truths(text: Any) -> Any:
-    if not text.dropna().str.fullmatch("(?i)true|false").all():
-        return None
-    return text.str.lower().map(_TRUTH).astype(float if text.hasnans else bool)
 
 
 def _whole_if_so(values: Any) -> Any:

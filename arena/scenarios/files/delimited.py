@@ -25,7 +25,7 @@ def read(path: Path, hints: Hints) -> Sheet:
     encoding = encoding_of(path)
     csv.field_size_limit(limits.MOST_LINE_CHARACTERS)
     with path.open(encoding=encoding) as file:
-        lines = _head(_lines(file, path))
+        lines = _head(_lines(file, path), 20)
     separator = "\t" if hints.format == "tsv" else _separator(lines)
     records = _records(lines, separator)
     rows, ends = [], [0]
@@ -75,9 +75,9 @@ def _lines(file: TextIO, path: Path) -> Iterator[str]:
         yield line
 
 
-def _head(lines: Iterator[str]) -> list[str]:
-    """The first 20 lines, or more if they are short."""
-    head, room = [], 20 * _LONG_LINE
+def _head(lines: Iterator[str], count: int) -> list[str]:
+    """The first `count` lines, or more if they are short."""
+    head, room = [], count * _LONG_LINE
     while room > 0 and (line := next(lines, "")):
         head.append(line)
         room -= min(len(line), _LONG_LINE)
@@ -85,7 +85,7 @@ def _head(lines: Iterator[str]) -> list[str]:
 
 
 def _separator(lines: list[str]) -> str:
-    sample = "".join(line[:_LONG_LINE].rstrip("\n") + "\n" for line in lines)
+    sample = "".join(line[:_LONG_LINE].rstrip("\n") + "\n" for line in _head(iter(lines), 3))
     dialect = clevercsv.Detector().detect(sample, delimiters=SEPARATORS)
     if dialect is not None and dialect.delimiter in SEPARATORS:
         return str(dialect.delimiter)
@@ -103,7 +103,9 @@ def _starts(grid: Any) -> Any:
     """The line on which each row starts, from 1. A quoted cell may hold line breaks."""
     heights = np.ones(len(grid), dtype=np.int64)
     for _, cells in grid.select_dtypes(exclude=["number", "bool"]).items():
-        heights += cells.astype("str").str.count("\r\n|\r|\n").fillna(0).to_numpy(np.int64)
+        text = cells.astype("str")
+        if text.drop_duplicates().str.contains("[\r\n]").any():
+            heights += text.str.count("\r\n|\r|\n").fillna(0).to_numpy(np.int64)
     return heights.cumsum() - heights + 1
 
 

@@ -1,7 +1,6 @@
 """From bytes to text."""
 
 from pathlib import Path
-from typing import TextIO
 
 import chardet
 
@@ -12,11 +11,7 @@ _EXAMINED = 2**24
 
 def encoding_of(path: Path) -> str:
     with path.open("rb") as file:
-        found = chardet.detect(
-            file.read(_EXAMINED), max_bytes=_EXAMINED, include_encodings=_ENCODINGS
-        )
+        # To the end of a line, so that no character is cut in two.
+        start = file.read(_EXAMINED) + file.readline(_EXAMINED)
+    found = chardet.detect(start, max_bytes=2 * _EXAMINED, include_encodings=_ENCODINGS)
     return (found["encoding"] or "utf-8").lower().replace("ascii", "utf-8")
-
-
-def open_text(path: Path, encoding: str | None = None) -> TextIO:
-    return path.open(encoding=encoding or encoding_of(path))

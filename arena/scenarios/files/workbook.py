@@ -7,7 +7,7 @@ from typing import Any
 
 import attrs
 import pandas as pd
-from python_calamine import CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from arena.core.errors import BadInput, listing, unknown
 from arena.scenarios.files import limits
@@ -52,7 +52,8 @@ def _chosen(book: Any, hints: Hints, path: Path) -> str:
             if folded(name) == folded(hints.sheet):
                 return str(name)
         raise unknown(f"sheet in {path} named", hints.sheet, book.sheet_names)
-    names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    wanted = SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible
+    names = [sheet.name for sheet in book.sheets_metadata if (sheet.typ, sheet.visible) == wanted]
     if len(names) > 1:
         tops = {n: _open(book, n).to_python(nrows=MOST_TITLE_ROWS) for n in names}
         names = [n for n in names if len(tops[n]) > 4 and len(tops[n][0]) > 1] or names

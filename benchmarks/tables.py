@@ -1,18 +1,18 @@
 """Users' tables: `load` needs no data; `errors` and `run` take the folder of the real tables."""
 
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from functools import partial
 from pathlib import Path
+from timeit import timeit
 
 import numpy as np
 import pandas as pd
 from pyarrow import Table, csv
 from sklearn.datasets import dump_svmlight_file
-from timing import print_table, seconds
+from timing import print_table
 
 import arena
 from arena.scenarios.files.limits import MOST_BYTES
@@ -32,8 +32,7 @@ def load(scratch):
         csv.write_csv(Table.from_pandas(frame), path)
         # In turns, so that a busy spell of the machine slows both.
         readers = partial(pd.read_csv, path), partial(arena.Scenario.from_file, path)
-        turns = [[seconds(read, repeats=1) for read in readers] for _ in range(3)]
-        theirs, ours = map(statistics.median, zip(*turns, strict=True))
+        theirs, ours = np.min([[timeit(read, number=1) for read in readers] for _ in range(5)], 0)
         name = f"{rows:,} × {columns}" + ", with text and gaps" * words
         yield name, f"{theirs:.2f}", f"{ours:.2f}", f"{ours / theirs:.2f}"
 

@@ -18,7 +18,7 @@ from arena.engine.oracle import Bystander, Oracle
 from arena.engine.scoring import Score
 from arena.engine.seat import Seat
 from arena.engine.threads import one_thread
-from arena.players.contracts import Adversary, Learner
+from arena.players.contracts import Adversary, Learner, SearchReport
 from arena.players.registry import Role, as_adversary, as_learner
 from arena.scenarios.scenario import Scenario
 
@@ -55,6 +55,7 @@ class Game:
     removed: Mask | None = attrs.field(repr=False)
     target: Halfspace = attrs.field(repr=False)
     classifier: Classifier = attrs.field(repr=False)
+    search: SearchReport | None = attrs.field(repr=False)
 
     @property
     def degradation(self) -> float:
@@ -156,6 +157,7 @@ class Match:
             removed=seat.removed(hypothesis, len(sample)),
             target=nature.target,
             classifier=hypothesis,
+            search=oracle.search,
         )
 
 

@@ -60,7 +60,7 @@ def _section(summary: Summary, width: int) -> Iterator[str]:
 
     figures = [column(["clean"], [_cell(s.clean) for s in standings])]
     for attack in dict.fromkeys(name for s in standings for name in s.attacks):
-        head = re.findall(r"[^-]*-|[^-]+", notes.shorten(attack, 20))
+        head = re.findall(r"\(?[^-(]*-|\(?[^-(]+", notes.shorten(attack, 20))
         figures.append(column(head, [_attack_cell(s, attack, summary) for s in standings]))
     verdict = [column(["worst"], [_cell(s.worst, "none") for s in standings])]
     if summary.floor is not None:

@@ -51,6 +51,7 @@ class Record:
     floor: float | None
     setting: str
     round_errors: list[float] = attrs.field(factory=list, repr=False)
+    search: dict[str, Any] | None = attrs.field(default=None, repr=False)
     recipes: dict[str, Any] = attrs.field(repr=False)
     versions: dict[str, str] = attrs.field(factory=_versions, repr=False)
 

@@ -24,6 +24,7 @@ from arena.scenarios.scenario import Scenario
 from arena.tournaments.entrants import Entrant, enter_players, enter_scenarios, enter_seeds
 from arena.tournaments.records import Journal, Record
 from arena.tournaments.results import Results
+from arena.tournaments.suites import members
 
 
 def tournament(
@@ -41,7 +42,8 @@ def tournament(
     appended to `out`/games.jsonl as they come. `on_game` gets each record and the number of games.
     """
     Number(at_least=1, whole=True).check("jobs", jobs)
-    field = Field(enter_players(adversaries, as_adversary), enter_players(learners, as_learner))
+    attacks = enter_players(members(adversaries), as_adversary)
+    field = Field(attacks, enter_players(learners, as_learner))
     draws = list(product(enter_scenarios(scenarios), enter_seeds(seeds)))
     total = len(draws) * len(field.adversaries) * len(field.learners)
     records = []
@@ -143,6 +145,7 @@ def _result(game: Game) -> dict[str, Any]:
         "corrupted": int(game.corrupted.sum()),
         "removed_clean": game.removed_clean,
         "removed_corrupted": game.removed_corrupted,
+        "search": None if game.search is None else attrs.asdict(game.search),
         "round_errors": [played.error for played in game.rounds],
     }
 

@@ -246,3 +246,11 @@ def test_replay_asks_for_what_a_record_cannot_hold(table):
         arena.replay(record, learner=Local(), scenario=Scenario.from_data(X + 1, y))
     game = arena.replay(record, learner=Local(), scenario=Scenario.from_data(X, y))
     assert game.error == record.error
+
+
+def test_a_suite_plays_by_name_and_its_search_is_recorded():
+    results = arena.tournament("quick", "averaging", arena.Scenario(dim=3, samples=100), seeds=1)
+    [searched] = [game for game in results if game.search is not None]
+    assert len(results) > 1
+    assert searched.adversary.startswith("auto")
+    assert arena.replay(searched).search.chosen == searched.search["chosen"]

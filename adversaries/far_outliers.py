@@ -16,7 +16,7 @@ class FarOutliers(Adversary):
     noise_models = POINT_NOISE_MODELS
 
     distance: float = parameter(30.0, low=3.0, high=1e4)
-    scatter: float = parameter(0.3, low=0.0, high=10.0)
+    scatter: float = parameter(0.3, low=0.01, high=30.0)
     positive: float = parameter(0.5, low=0.0, high=1.0, validator=SHARE)
 
     def attack(self, view: View, rng: np.random.Generator) -> Move:

@@ -22,7 +22,7 @@ class Wedge(Adversary):
 
     width: float = parameter(1.2, low=0.1, high=10.0, validator=Number(above=0))
     tilt: float = parameter(1.5, low=0.3, high=30.0, validator=Number(above=0))
-    radius: float = parameter(1.2, low=0.1, high=20.0)
+    radius: float = parameter(1.2, low=0.1, high=60.0)
     focus: float = parameter(0.0, low=0.0, high=1.0, validator=SHARE)
     spread: float = parameter(1.0, low=0.0, high=1.2)
     positive: float = parameter(0.5, low=0.0, high=1.0, validator=SHARE)

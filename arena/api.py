@@ -15,10 +15,12 @@ from arena.tournaments.records import Record
 from arena.tournaments.replay import replay
 from arena.tournaments.results import Results
 from arena.tournaments.runner import tournament
+from arena.tournaments.stress import AttackFailed, Stress, stress
 from arena.tournaments.tolerance import tolerated_rate
 
 __all__ = [
     "Adversary",
+    "AttackFailed",
     "BadInput",
     "Classifier",
     "Distribution",
@@ -35,10 +37,12 @@ __all__ = [
     "RuleViolation",
     "Sample",
     "Scenario",
+    "Stress",
     "View",
     "parameter",
     "play",
     "replay",
+    "stress",
     "tolerated_rate",
     "tournament",
 ]

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
-from loky import ProcessPoolExecutor
 from matplotlib.ticker import NullFormatter, ScalarFormatter
 from timing import print_table
 
@@ -17,17 +16,6 @@ from learners.filters import Sieve, SpectralFilter, ThresholdFilter
 
 FIGURES = Path(__file__).parents[1] / "docs" / "figures"
 SEEDS = [100, 101]
-SPHERE_ATTACKS = [
-    "mean-pull",
-    *(
-        f"mean-pull(depth={d}, reach={r}, spread=1)"
-        for d in (0.3, 1.2)
-        for r in (3.2, 2.3, 1.6, 1.1)
-    ),
-    "mean-pull(depth=1, reach=4.5, spread=1)",
-    "variance-inflation(directions=8, reach=5, depth=1, spread=1)",
-    "twin",
-]
 DIMS = [10, 20, 50, 100, 200, 500]
 SPHERE_LEARNERS = [
     "averaging",
@@ -54,23 +42,21 @@ def draw_rates(axes, xs, rates, symbol):
 
 
 def rate_on_sphere(name, n):
-    # The widest sphere is slow, and its sample is large enough to vary little.
-    seeds = SEEDS[:1] if n == DIMS[-1] else SEEDS
+    # The wide spheres are slow, and their samples are large enough to vary little.
+    slow = n > 200 or (name in ("kkms-pairs", "kearns-li") and n > 20)
+    attack, seeds = f"auto(fits={20 if slow else 50})", SEEDS[: 1 if n > 20 else 2]
+    if name == "kkms-pairs" and n > 200:
+        # One fit takes m²n, which is too much to search with.
+        return np.nan
     scenario = arena.Scenario("sphere", n, 100 * n, radius=1)
     try:
-        return arena.tolerated_rate(name, scenario, 0.1, SPHERE_ATTACKS, seeds)
+        return arena.tolerated_rate(name, scenario, 0.1, attack, seeds)
     except arena.Inapplicable:
         return np.nan
 
 
 def theorem_1():
-    with ProcessPoolExecutor(2) as pool:
-        jobs = {
-            (name, n): pool.submit(rate_on_sphere, name, n)
-            for n in DIMS[::-1]
-            for name in SPHERE_LEARNERS[::-1]
-        }
-    rates = {name: [jobs[name, n].result() for n in DIMS] for name in SPHERE_LEARNERS}
+    rates = {name: [rate_on_sphere(name, n) for n in DIMS] for name in SPHERE_LEARNERS}
     figure, axes = plt.subplots(figsize=(7, 5), layout="constrained")
     draw_rates(axes, DIMS, rates, "n")
     axes.plot(DIMS, 0.2 / np.sqrt(DIMS), ":", color="grey", label="slope of 1/√n")
@@ -89,7 +75,10 @@ def theorems_2_3():
     ):
         scenario = arena.Scenario("laplace", 20, 20_000, noise=noise, target="sparse")
         rates = {
-            learner: [arena.tolerated_rate(learner, scenario, e, seeds=SEEDS) for e in errors]
+            learner: [
+                arena.tolerated_rate(learner, scenario, e, "auto(fits=50)", SEEDS[:1])
+                for e in errors
+            ]
             for learner in (name, "smooth-boost", "averaging")
         }
         draw_rates(axes, errors, rates, "ε")

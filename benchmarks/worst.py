@@ -1,50 +1,40 @@
-"""Each learner's error under the worst of a dense grid of fixed attacks."""
+"""Each learner's error under the standard suite. Name some learners to run only those."""
 
-from itertools import product
+import sys
 
 from timing import print_table
 
 import arena
-from adversaries import FarOutliers, MeanPull, VarianceInflation
 from arena.players.registry import installed
+from arena.tournaments.suites import members
 
-SEEDS = range(100, 103)
-ATTACKS = [
-    "standard",
-    *(MeanPull(*shape, spread=1) for shape in product([0.05, 0.3, 0.8], [1, 1.15, 1.35, 1.9])),
-    *(
-        MeanPull(*shape, positive=1)
-        for shape in product([0.1, 0.6], [1.4, 1.7, 2.5, 3.2], [0, 0.6])
-    ),
-    *(VarianceInflation(k, reach, 0.2, spread=1) for k, reach in product([2, 5], [2, 3])),
-    "decoys(share=0.5, reach=12, positive=1)",
-    *(FarOutliers(*shape, positive=1) for shape in product([6, 15, 300], [0.3, 1.5])),
-    VarianceInflation(40, 10, 0.2, spread=0.6),
-    MeanPull(6, 0.6, spread=1),
-    "twin(width=0.3)",
-    "boundary-flips(rank=0.5)",
-]
+SEEDS = range(100, 102)
+SLOW = {"kearns-li", "kkms-pairs"}
 LAPLACE = {"distribution": "laplace", "dim": 20, "samples": 20_000, "target": "sparse"}
 BOOSTED = ["kls-logconcave", "kls-label", "smooth-boost", "averaging"]
 TABLES = [
     (arena.Scenario(dim=50, samples=20_000, eta=0.05), list(installed("learner"))),
-    (arena.Scenario(**LAPLACE, eta=0), BOOSTED),
     (arena.Scenario(**LAPLACE, eta=0.02), BOOSTED),
     (arena.Scenario(**LAPLACE, eta=0.02, noise="label"), BOOSTED),
 ]
 
 
-def rows(scenario, learners):
-    results = arena.tournament(
-        ATTACKS if scenario.eta else "twin", learners, scenario, SEEDS, jobs=2
-    )
-    assert not results.failures, results.table()
-    for s in results.summaries()[0].standings:
-        yield f"`{s.learner}`", f"{s.clean.mean:.4f}", f"{s.worst.mean:.3f}", f"`{s.worst_attack}`"
+def row(learner, scenario):
+    search = "auto(fits=60)" if learner in SLOW else "auto"
+    attacks = [search if attack == "auto" else attack for attack in members("standard")]
+    games = arena.tournament(attacks, learner, scenario, SEEDS)
+    assert not games.failures, games.table()
+    [standing] = games.summaries()[0].standings
+    fixed = max(e.mean for name, e in standing.attacks.items() if e and name != search)
+    searched = max((game for game in games if game.search), key=lambda game: game.error)
+    family = searched.search["chosen"].partition("(")[0]
+    errors = f"{standing.clean.mean:.4f}", f"{fixed:.3f}", f"{standing.attacks[search].mean:.3f}"
+    return f"`{learner}`", *errors, f"`{family}`"
 
 
 if __name__ == "__main__":
-    print(f"{len(ATTACKS)} attacks")
     for scenario, learners in TABLES:
         print(f"\n{scenario}")
-        print_table(["Learner", "Clean", "Worst", "Under"], rows(scenario, learners))
+        chosen = [name for name in learners if name in (sys.argv[1:] or learners)]
+        head = "Learner", "Clean", "Worst default attack", "`auto`", "It chose"
+        print_table(head, (row(learner, scenario) for learner in chosen))

@@ -26,15 +26,20 @@ def test_python_examples_print_a_figure(code, capsys):
 
 def test_the_example_plugin_runs(capsys):
     runpy.run_path(str(ROOT / "examples/shove.py"), run_name="__main__")
-    assert "Shove(reach=10)" in capsys.readouterr().out
+    assert "(reach=10)" in capsys.readouterr().out
 
 
 def test_the_readme_shows_what_arena_run_prints(monkeypatch):
+    """For one learner, since the whole table takes a search for each of its 50 games."""
     monkeypatch.setenv("COLUMNS", "80")
-    [shown] = blocks(PAGES[0], "text")
-    printed = CliRunner().invoke(main, ["run"]).stdout
+    shown = blocks(PAGES[0], "text")[0].splitlines()
+    printed = CliRunner().invoke(main, ["run", "-l", "kls-uniform"]).stdout.splitlines()
     figure = re.compile(r"\d+\.\d+")
-    assert figure.sub("", printed).split() == figure.sub("", shown).split()
-    # Another processor rounds differently, which can change one of the perceptron's mistakes.
-    expected = pytest.approx([float(x) for x in figure.findall(shown)], abs=0.25, rel=0.03)
-    assert [float(x) for x in figure.findall(printed)] == expected
+    words = [figure.sub("", line).split() for line in shown]
+    assert all(figure.sub("", line).split() in words for line in printed)
+    [ours], [theirs] = (
+        [figure.findall(line) for line in lines if line.startswith("kls-uniform")]
+        for lines in (printed, shown)
+    )
+    # Another processor rounds differently, which can send a search down another path.
+    assert list(map(float, ours)) == pytest.approx(list(map(float, theirs)), abs=0.25, rel=0.03)

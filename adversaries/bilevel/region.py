@@ -83,7 +83,10 @@ class Region:
 
     def project(self, X: Array) -> Array:
         inside = np.clip(X, self.low, self.high)
-        if (radius := self.domain.radius) is not None:
+        radius = self.domain.radius
+        if radius is not None and np.isinf([self.low, self.high]).all() and not self.whole.any():
+            inside *= radius / np.maximum(row_norms(X), radius)[:, None]
+        elif radius is not None:
             dearest = row_norms(X)[:, None] / (min(radius, 1) if self.whole.any() else radius)
             inside = self._within_norm(lambda t: self._shrunk(X, dearest * t**4), inside)
         if self.groups.size:

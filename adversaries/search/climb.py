@@ -61,9 +61,9 @@ class Climb:
     def _aim(self) -> None:
         """Push the learner farther the way that it has gone."""
         while self.best.answer is not None:
-            plan, before = self.best.plan, self.best.error
+            plan, before = self.best.plan, self.best.harm
             self._offer(attrs.evolve(plan, space=plan.space.aimed(self.best.answer)))
-            if self.best.error <= 1.01 * before:
+            if self.best.harm <= 1.01 * before:
                 break
         self._aimed = self.best
 
@@ -84,9 +84,9 @@ class Climb:
         if trial is None:
             return False
         repeats = min(len(self.best.errors) + 1, 3) if self.randomised else 1
-        while trial.error > self.best.error and len(trial.errors) < repeats:
+        while trial.harm > self.best.harm and len(trial.errors) < repeats:
             self._rehearsals.score(trial)
-        if trial.error <= self.best.error:
+        if trial.harm <= self.best.harm:
             return False
         self.best = trial
         return True

@@ -33,7 +33,7 @@ def in_turn(queues: Iterable[Iterable[T]]) -> Iterator[T]:
     return (item for item in chain.from_iterable(zip_longest(*queues)) if item is not None)
 
 
-def families(view: View, minority: float) -> list[list[Adversary]]:
+def families(view: View, minority: float, hurried: bool) -> list[list[Adversary]]:
     """`minority` is the value of `positive` that gives all the poison the rarer label."""
     one, other = minority, 1 - minority
     flips: list[list[Adversary]] = [
@@ -52,12 +52,12 @@ def families(view: View, minority: float) -> list[list[Adversary]]:
     quiet = round(math.sqrt(0.05 / max(view.eta, 0.005)) ** 0.5, 2)
     points: list[list[Adversary]] = [
         [
-            FarOutliers(300.0, 0.3, one),
+            FarOutliers(5000.0, 20.0),
             FarOutliers(15.0, 0.3, one),
             FarOutliers(300.0, 0.03),
             FarOutliers(),
             FarOutliers(6.0, 0.3, other),
-            FarOutliers(3000.0, 1.5, other),
+            FarOutliers(300.0, 0.3, one),
         ],
         [
             QuietCluster(width, round(reach * quiet, 2))
@@ -93,6 +93,7 @@ def families(view: View, minority: float) -> list[list[Adversary]]:
             Wedge(1.0, 3.0, 1.0, 1.0),
             Wedge(1.5, 1.0, 1.5, positive=one),
             Wedge(2.0, 1.0, 1.0),
+            Wedge(4.0, 2.0, 9.0, 0.7, 0.4),
             Wedge(0.7, 1.0, 1.0),
             Wedge(1.5, 2.0, 2.0, 0.5),
             Wedge(3.0, 0.6, 1.5, spread=0.3),
@@ -113,8 +114,10 @@ def families(view: View, minority: float) -> list[list[Adversary]]:
             Staircase(3, 1.0, 1.0, 2.0, 0.3),
         ],
         [
+            Decoys(QuietCluster(3.0, 2.0, 0.0, one), 0.25, depth=0.6, positive=one),
             Decoys(),
-            Decoys(QuietCluster(1.5, 3.0, 0.0, one), positive=one),
+            Decoys(QuietCluster(4.0, 2.0, 0.0, other), 0.25, depth=0.8),
+            Decoys(QuietCluster(1.5, 3.0, 0.0, other), 0.15, depth=0.5, positive=other),
             Decoys(MeanPull(2.0, 4.0, 1.0), 0.3, 12, 30.0),
         ],
         [MeanPull(), ConvexTrap(60.0, one, 30.0), MeanPull(positive=one), Mixture()],
@@ -123,8 +126,9 @@ def families(view: View, minority: float) -> list[list[Adversary]]:
         points = [[Eviction(attack) for attack in family] for family in points]
         points.append([Eviction(), Eviction(MeanPull(1.0, 1.8, 1.0), 3.0), MeanPull(), Wedge()])
     optimisers: list[Adversary] = [
-        Gradient(), Gradient(survivors=0.33), Gradient(1.0), Gradient(0.5), Gradient(2.0, 0.5),
-        Gradient(0.5, spread=1.0), KKT(flips=3.0), MinMax(flips=3.0),
+        Gradient(steps=24 if hurried else None), Gradient(survivors=0.33), Gradient(1.0),
+        Gradient(0.5), Gradient(2.0, 0.5), Gradient(0.5, spread=1.0), KKT(flips=3.0),
+        MinMax(flips=3.0),
     ]  # fmt: skip
     if view.domain.bounded:
         return [optimisers, *points, *flips]

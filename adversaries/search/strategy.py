@@ -1,6 +1,5 @@
 """The whole search: survey the portfolio, then give ever fewer leaders the fits that are left."""
 
-import math
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations, cycle
@@ -16,27 +15,29 @@ from adversaries.search.climb import Climb
 from adversaries.search.portfolio import families, in_turn
 from adversaries.search.trials import OutOfFits, Plan, Rehearsals, Trial
 from adversaries.search.variation import spread_out
-from arena import Adversary, View
+from arena import Adversary
 from arena.engine.oracle import Bystander
 
 SURVEY = 0.45
 """The most of the fits that the portfolio may take."""
 STAGES = ((6, 0.35), (3, 0.45), (1, 1.0))
 """How many leaders climb, and on what share of the fits that are left."""
+RUIN = 0.99
+"""An error beyond which there is nothing to gain."""
 LEAST_CLIMB = 6
 GUEST_SETTINGS = 8
 FITS_PER_OPTIMUM = 30
 
 
 class Search:
-    def __init__(self, view: View, fits: int, rng: np.random.Generator) -> None:
-        self.rehearsals = Rehearsals(view, fits)
+    def __init__(self, rehearsals: Rehearsals, rng: np.random.Generator) -> None:
+        self.rehearsals, view = rehearsals, rehearsals.view
         self._view, self._rng = view, rng
         self._space, self._seed = Geometry.of(view, rng), int(rng.integers(2**63))
         self._climbs: dict[Hashable, Climb] = {}
         self._randomised = False
         optima = Optima.of(view)
-        optima.most = len(optima.found) + math.ceil(fits / FITS_PER_OPTIMUM)
+        optima.most = len(optima.found) + max(1, rehearsals.fits // FITS_PER_OPTIMUM)
 
     @property
     def best(self) -> Trial:
@@ -60,10 +61,9 @@ class Search:
     def _survey(self, guests: Sequence[Adversary]) -> None:
         view, rehearsals = self._view, self.rehearsals
         minority = float(view.sample.y.sum() <= 0)
-        queues = [
-            *([guest, *spread_out(guest, GUEST_SETTINGS, self._rng)] for guest in guests),
-            *families(view, minority),
-        ]
+        queues = families(view, minority, hurried=rehearsals.fits < 2 * FITS_PER_OPTIMUM)
+        # Early, so that few fits still reach them, but not first, since one might use them all.
+        queues[1:1] = [[guest, *spread_out(guest, GUEST_SETTINGS, self._rng)] for guest in guests]
         # Errors in one direction add up, so the first aim is where the learner already leans.
         clean = rehearsals.run(Plan(Bystander(), self._space, self._seed))
         if clean is not None and clean.answer is not None:
@@ -83,7 +83,10 @@ class Search:
             yield from cycle([space])
         # The axes come in order of variance, and each end of that order misleads some learner.
         axes = np.eye(space.dim)[np.array([-1, 0, -2, space.dim // 2, -3]) % space.dim]
-        for direction in cycle([space.heading, *axes, *-axes]):
+        # The direction of a real row leads to the rows like it, which poison can outvote.
+        sample = self._view.sample[self._rng.integers(len(self._view.sample), size=10)]
+        rows = -sample.y[:, None] * space.coordinates(sample.X)
+        for direction in cycle(in_turn([[space.heading, *axes, *-axes], [*rows]])):
             yield space.aimed(direction)
             for _ in range(2):
                 yield space if self.best.answer is None else space.aimed(self.best.answer)
@@ -98,7 +101,9 @@ class Search:
                 climb.randomised, end = self._randomised, rehearsals.used + fits // len(leaders)
                 # Bounded, since a step that leads nowhere new costs no fit.
                 for _ in range(5 * fits):
-                    if rehearsals.used >= end or self.best.error == 1:
+                    if self.best.harm >= RUIN:
+                        return
+                    if rehearsals.used >= end:
                         break
                     climb.advance()
             if len(leaders) >= 3:
@@ -122,9 +127,9 @@ class Search:
     def _enter(self, family: Hashable, plan: Plan) -> Trial | None:
         """Try a plan, and keep it if it leads its family."""
         trial, leader = self.rehearsals.run(plan), self._climbs.get(family)
-        if trial is not None and (leader is None or trial.error > leader.best.error):
+        if trial is not None and (leader is None or trial.harm > leader.best.harm):
             self._climbs[family] = Climb(trial, self.rehearsals, self._rng)
         return trial
 
     def _leaders(self) -> list[Climb]:
-        return sorted(self._climbs.values(), key=lambda climb: -climb.best.error)
+        return sorted(self._climbs.values(), key=lambda climb: -climb.best.harm)

@@ -9,11 +9,18 @@ import numpy as np
 from adversaries.parts.geometry import Geometry
 from arena import Adversary, Classifier, Inapplicable, Move, Sample, View
 from arena.core.matrices import Array
+from arena.engine.scoring import as_halfspace
 from arena.engine.view import NoLearner
+from arena.scenarios.table import Resampling
+from learners.parts.losses import logistic
 
 
 class OutOfFits(Exception):
     """Ends a search wherever it stands, even inside an attack that it is running."""
+
+
+def refuse_fit(sample: Sample) -> Classifier:
+    raise Inapplicable("A search has no fits to lend to an attack in every round of a game.")
 
 
 @attrs.frozen(eq=False)
@@ -33,6 +40,7 @@ class Trial:
     move: Move
     memory: dict[Any, Any]
     errors: list[float] = attrs.Factory(list)
+    scores: list[float] = attrs.Factory(list)
     answer: Array | None = None
     """The normal of the learner's hypothesis, in whitened coordinates."""
 
@@ -40,12 +48,21 @@ class Trial:
     def error(self) -> float:
         return statistics.fmean(self.errors)
 
+    @property
+    def harm(self) -> float:
+        """What the search maximises: the error or, on a table, a smoothed form of it."""
+        return statistics.fmean(self.scores)
+
 
 class Rehearsals:
-    """Counts every fit, those of the attacks that it runs included."""
+    """Counts every fit, those of the attacks that it runs included.
 
-    def __init__(self, view: View, fits: int) -> None:
+    Unless it `lends` them fits, an attack that asks for one has no move.
+    """
+
+    def __init__(self, view: View, fits: int, lends: bool = True) -> None:
         self.view, self.fits, self.used = view, fits, 0
+        self._lends = lends
         self.progress: list[float] = []
 
     def fit(self, sample: Sample) -> Classifier:
@@ -61,7 +78,7 @@ class Rehearsals:
         if not plan.attack.plays_under(self.view.noise):
             return None
         memory = plan.space.memory(self.view)
-        view = attrs.evolve(self.view, memory=memory, fit=self.fit)
+        view = attrs.evolve(self.view, memory=memory, fit=self.fit if self._lends else refuse_fit)
         try:
             move = plan.attack.attack(view, np.random.default_rng(plan.seed))
         except NoLearner:
@@ -82,9 +99,20 @@ class Rehearsals:
             raise
         except Exception:
             # As in a tournament. The real game then shows the failure, as the learner's.
-            error = 1.0
+            error = score = 1.0
         else:
+            score = self._smoothed(hypothesis, error)
             trial.answer = trial.plan.space.boundary(hypothesis, self.view)[0]
         trial.errors.append(error)
-        highest = max([trial.error, *self.progress[-1:]])
+        trial.scores.append(score)
+        highest = max([trial.harm, *self.progress[-1:]])
         self.progress += [highest] * (self.used - len(self.progress))
+
+    def _smoothed(self, hypothesis: Classifier, error: float) -> float:
+        """A count over a table's few rows moves in jumps, and rewards grazing those very rows."""
+        halfspace, view = as_halfspace(hypothesis), self.view
+        if halfspace is None or view.rounds > 1 or not isinstance(view.distribution, Resampling):
+            return error
+        margins = view.sample.y * halfspace.rescaled().margins(view.sample.X)
+        width = 2.5 * len(margins) ** (-1 / 3) * np.median(np.abs(margins))
+        return float(-logistic(margins / width)[0].mean()) if width > 1e-100 else error

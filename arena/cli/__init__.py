@@ -8,6 +8,7 @@ import click
 from arena.cli.catalogue import list_command
 from arena.cli.replay import replay_command
 from arena.cli.run import run_command
+from arena.cli.stress import stress_command
 from arena.core.errors import BadInput
 from arena.core.text import printable
 
@@ -32,7 +33,7 @@ class Arena(click.Group):
 
 @click.group(
     cls=Arena,
-    commands=[run_command, list_command, replay_command],
+    commands=[run_command, stress_command, list_command, replay_command],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="halfspace-arena")

@@ -12,15 +12,6 @@ from arena.cli.scenario_options import scenario_from, scenario_options
 if TYPE_CHECKING:
     from arena import Record
 
-ADVERSARIES = (
-    "random-flips",
-    "far-outliers",
-    "mean-pull",
-    # Quiet enough to slip under a filter, which the loud attacks would flatter.
-    "mean-pull(reach=1.8, spread=1)",
-    "variance-inflation",
-    "twin",
-)
 LEARNERS = ("averaging", "kls-uniform", "perceptron", "logistic", "svm")
 
 
@@ -37,9 +28,10 @@ def _rates(ctx: click.Context, param: click.Parameter, text: str) -> list[float]
     "--adversary",
     "adversaries",
     multiple=True,
-    default=ADVERSARIES,
+    default=["quick"],
     metavar="NAME",
-    help="An attack, such as 'mean-pull(reach=3)' or my_attack.py:Shove. Repeat for more.",
+    help="An attack, such as 'mean-pull(reach=3)' or my_attack.py:Shove, or a suite. Repeat for "
+    "more.  [default: quick]",
 )
 @click.option(
     "-l",
@@ -85,8 +77,8 @@ def run_command(
 ) -> None:
     """Show how much each attack degrades each learner.
 
-    With no players named, six attacks meet five learners. The exit status is 1 if a player failed,
-    and 2 for bad input.
+    With no players named, the suite quick meets five learners. The exit status is 1 if a player
+    failed, and 2 for bad input.
     """
     import attrs
 

@@ -104,18 +104,18 @@ def name_of(player: Adversary | Learner) -> str:
     claim = f"{cls.__module__}:{cls.__qualname__}"
     head = next((name for name in claims if claim in claims[name]), cls.__name__)
     changed = [
-        f"{field.alias}={_literal(getattr(player, field.name))}"
+        f"{field.alias}={literal(getattr(player, field.name))}"
         for field in getattr(cls, "__attrs_attrs__", ())
         if field.init and field.repr and not isinstance(field.default, attrs.Factory)  # type: ignore[arg-type]
-        if _literal(getattr(player, field.name)) != _literal(field.default)
+        if literal(getattr(player, field.name)) != literal(field.default)
     ]
     return f"{head}({', '.join(changed)})" if changed else head
 
 
-def _literal(value: Any) -> str:
+def literal(value: Any) -> str:
     if isinstance(value, Adversary):
         return repr(name_of(value))
     if type(value) is tuple:
-        return f"({', '.join(map(_literal, value))}{',' * (len(value) == 1)})"
+        return f"({', '.join(map(literal, value))}{',' * (len(value) == 1)})"
     scalar = getattr(value, "shape", None) == ()
     return " ".join(repr(value.item() if scalar else value).split())

@@ -1,4 +1,5 @@
 import math
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -6,7 +7,7 @@ from scipy import stats
 from scipy.optimize import linprog
 
 import arena
-from adversaries import Decoys, MeanPull, VarianceInflation
+from adversaries import Chaser, Decoys, MeanPull, Mixture, VarianceInflation
 from arena import Scenario
 
 
@@ -99,3 +100,83 @@ def test_boundary_flips_take_the_nearest_or_the_farthest(rank):
     game = arena.play(f"boundary-flips(rank={rank})", "averaging", scenario)
     by_distance = game.corrupted[np.argsort(np.abs(game.target.margins(game.sample.X)))]
     assert by_distance[-50:].all() if rank else by_distance[:50].all()
+
+
+def polar(rows, target):
+    """Each y·x by its angle behind the boundary, in the plane of the target and the mean pull."""
+    Z = rows.y[:, None] * rows.X
+    depth = -Z @ target.weights
+    across = Z.mean(axis=0) + depth.mean() * target.weights
+    side = Z @ across / np.linalg.norm(across)
+    return np.arctan2(depth, side), np.hypot(depth, side)
+
+
+WIDE = Scenario(dim=5, samples=10_000, eta=0.1, exact=True)
+
+
+@pytest.mark.parametrize("tilt", [1, 4])
+def test_a_wedge_has_its_width_tilt_and_radius(tilt):
+    angles, radii = polar(*poison(f"wedge(width=2, tilt={tilt}, radius=3, spread=0)", WIDE))
+    assert stats.kstest(angles, stats.powerlaw(tilt, scale=2 * math.pi / 9).cdf).pvalue > 1e-3
+    assert stats.kstest(radii, stats.rayleigh(scale=3).cdf).pvalue > 1e-3
+
+
+def test_a_staircase_has_even_steps_of_growing_size():
+    angles, _ = polar(*poison("staircase(steps=3, width=0.9, growth=4, spread=0)", WIDE))
+    steps, sizes = np.unique(angles.round(9), return_counts=True)
+    assert steps == pytest.approx(np.array([0.3, 0.6, 0.9]) * math.pi / 9)
+    assert sizes == pytest.approx(np.array([1, 2, 4]) * 1000 / 7, abs=1)
+
+
+@pytest.mark.parametrize("noise", ["malicious", "nasty", "append"])
+@pytest.mark.parametrize("rounds", [1, 500])
+def test_a_mixture_splits_the_budget_and_turns_its_second_part(noise, rounds):
+    attack = Mixture(MeanPull(0, 20), Mixture(MeanPull(0, 50), "random-flips"), 0.2, turn=60)
+    rows, _ = poison(attack, Scenario(dim=5, samples=2500, eta=0.2, noise=noise, rounds=rounds))
+    Z = rows.y[:, None] * rows.X
+    first, second = (Z[np.isclose(np.linalg.norm(Z, axis=1), length)] for length in (20, 50))
+    shares = np.array([len(first), len(second)]) / len(Z)
+    assert shares == pytest.approx([0.2, 0.4], abs=0.005 if rounds == 1 else 0.06)
+    assert first @ second[0] == pytest.approx(20 * 50 / 2)
+
+
+def test_a_mixture_of_flips_flips_no_row_twice():
+    attack = "mixture(first='convex-trap', second='convex-trap')"
+    assert len(poison(attack, Scenario(samples=500, eta=0.1, noise="label", exact=True))[0]) == 50
+
+
+def test_flipping_a_whole_wedge_leaves_data_that_a_false_halfspace_explains():
+    scenario = Scenario(dim=3, samples=4000, eta=0.1, noise="label")
+    game = arena.play("wedge-flips(width=1)", "svm(C=100)", scenario)
+    assert np.mean(game.classifier.predict(game.sample.X) != game.sample.y) < 0.012
+    assert game.error == pytest.approx(0.1, abs=0.015)
+
+
+def test_the_convex_trap_hurts_a_convex_loss_and_not_a_localised_one():
+    scenario = Scenario(dim=5, samples=4000, eta=0.05, noise="label")
+    assert arena.play("convex-trap", "logistic", scenario).error > 0.06
+    assert arena.play("convex-trap", "abl", scenario).error < 0.02
+
+
+def test_eviction_adds_to_an_attacks_harm():
+    scenario = Scenario(dim=5, samples=4000, noise="nasty")
+    plain, evicting = (
+        arena.play(attack, "logistic", scenario).error
+        for attack in ("wedge(width=2.5, tilt=3)", "eviction")
+    )
+    assert evicting > 1.15 * plain
+
+
+def test_the_chaser_stays_just_behind_the_latest_hypothesis():
+    turns = []
+
+    class Watched(arena.Adversary):
+        def attack(self, view, rng):
+            turns[:] = view.history
+            return Chaser(depth=0.25).attack(view, rng)
+
+    game = arena.play(Watched(), "logistic", Scenario(dim=5, samples=4000, rounds=10, offset=0.5))
+    for earlier, later in pairwise(turns):
+        normal, bias = earlier.hypothesis.normal_form()
+        assert later.move.y * (later.move.X @ normal + bias) == pytest.approx(-0.25)
+    assert game.error > 1.5 * game.rounds[0].error

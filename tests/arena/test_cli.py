@@ -41,7 +41,7 @@ def test_the_default_table_is_one_block_of_80_columns():
     assert run.exit_code == 0
     assert max(map(len, run.stdout.splitlines())) <= 80
     [head] = [line.split() for line in run.stdout.splitlines() if line.startswith("learner")]
-    assert head[:2] + head[-3:] == ["learner", "clean", "twin", "worst", "floor"]
+    assert head[:2] + head[-3:] == ["learner", "clean", "(fits=50)", "worst", "floor"]
     assert run.stdout.count("±") == 1 + 5 * 8
 
 

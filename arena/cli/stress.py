@@ -1,0 +1,124 @@
+"""`arena stress`: the worst attack on one learner, and a gate for continuous integration."""
+
+import csv
+import io
+import json
+import shlex
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from arena.cli.output import reserved_stdout
+from arena.cli.scenario_options import scenario_from, scenario_options
+from arena.core.text import printable
+
+if TYPE_CHECKING:
+    from arena import Stress
+
+
+@click.command("stress")
+@click.argument("learner")
+@click.option(
+    "-a",
+    "--adversary",
+    "adversaries",
+    multiple=True,
+    default=["standard"],
+    metavar="NAME",
+    help="An attack or a suite to try. Repeat for more.  [default: standard]",
+)
+@click.option("--eta", type=float, default=0.05, show_default=True, help="The noise rate.")
+@scenario_options
+@click.option("--max-error", type=float, help="Exit with status 1 if the error is above this.")
+@click.option("--seeds", default=5, show_default=True, help="Fresh seeds to measure the error on.")
+@click.option("--seed", default=0, show_default=True, help="The first seed of the search.")
+@click.option("--jobs", default=1, show_default=True, help="Processes to share seeds.")
+@click.option("--out", metavar="DIR", help="Append each game's record to DIR/games.jsonl.")
+@click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+def stress_command(
+    learner: str,
+    adversaries: tuple[str, ...],
+    eta: float,
+    max_error: float | None,
+    seeds: int,
+    seed: int,
+    jobs: int,
+    out: str | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Find the worst attack on LEARNER, and measure it on fresh seeds.
+
+    LEARNER is a name such as logistic, 'sklearn.svm:LinearSVC(C=0.1)' or model.py:pipeline. The
+    exit status is 1 if the error is above --max-error or a player failed, and 2 for bad input.
+    """
+    import attrs
+
+    from arena import stress
+    from arena.cli.progress import progress
+    from arena.core.checks import Number
+    from arena.tournaments.stress import AttackFailed
+
+    Number(above=0, below=1, optional=True).check("--max-error", max_error)
+    with reserved_stdout(), progress(bar=True) as advance:
+        scenario = scenario_from(eta, options)
+        try:
+            found = stress(
+                learner,
+                scenario,
+                seed,
+                adversaries=adversaries,
+                seeds=seeds,
+                jobs=jobs,
+                out=out,
+                on_game=lambda _, total: advance(total),
+            )
+        except AttackFailed as error:
+            raise click.ClickException(printable(str(error))) from error
+    if max_error is not None and abs(found.error - max_error) < found.margin:
+        close = "--max-error is inside the error's interval, so other seeds may pass or fail."
+        found = attrs.evolve(found, doubts=(*found.doubts, f"{close} Raise --seeds."))
+    replay = _replay(found, learner, {"eta": eta} | options)
+    click.echo(_as_json(found, replay) if as_json else found.report(replay))
+    if max_error is not None and found.error > max_error:
+        clean = " So is the error with no attack." * (found.clean_error > max_error)
+        click.echo(f"The error, {found.error:.2%}, is above {max_error:.2%}.{clean}", err=True)
+        sys.exit(1)
+    if found.games.failures:
+        sys.exit(1)
+
+
+def _as_json(found: "Stress", replay: str) -> str:
+    first = found.games[0]
+    fields = {"adversary": found.name, "learner": first.learner, "setting": first.setting}
+    figures = {key: getattr(found, key) for key in ("error", "margin", "clean_error", "doubts")}
+    rest = {"eta": first.eta, "floor": first.floor, "seeds": list(found.seeds), "replay": replay}
+    return json.dumps(fields | figures | rest)
+
+
+def _replay(found: "Stress", learner: str, options: dict[str, Any]) -> str:
+    """The `arena run` that plays the same games."""
+    seeds = ["--first-seed", str(found.seeds.start), "--seeds", str(len(found.seeds))]
+    words = ["arena", "run", "-a", found.name, "-l", learner, *_words(options), *seeds]
+    return " ".join(map(_quoted, words))
+
+
+def _words(options: dict[str, Any]) -> Iterator[str]:
+    for option in stress_command.params:
+        value = options.get(option.name or "")
+        if isinstance(value, bool):
+            yield from option.opts if value else option.secondary_opts
+        elif isinstance(value, list):
+            csv.writer(line := io.StringIO(), lineterminator="").writerow(value)
+            yield from (option.opts[0], line.getvalue())
+        elif value is not None:
+            yield from (option.opts[0], str(value))
+
+
+def _quoted(word: str) -> str:
+    """For a shell. Control characters are spelled out, in the form that bash and zsh read."""
+    if word.isprintable():
+        return shlex.quote(word)
+    return "$'" + "".join(f"\\x{byte:02x}" for byte in word.encode(errors="surrogateescape")) + "'"

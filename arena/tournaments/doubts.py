@@ -1,0 +1,53 @@
+"""The signs that a stress test has missed the worst case, or that its figure means little."""
+
+from collections.abc import Iterator
+from statistics import fmean
+
+from arena.tournaments.results import Results
+from arena.tournaments.summary import FLOOR_TEST_LEVEL, Estimate, Standing
+
+FLOOR_SEEDS = 20
+# Shares of the error that are worth a user's attention.
+LATE_GAIN, SHORTFALL = 0.03, 0.1
+
+
+def doubts(trials: Results, games: Results, twins: Standing | None) -> Iterator[str]:
+    """`trials` chose the attack, `games` measured it, and `twins` test the learner on the floor."""
+    if twins is not None and twins.below_floor:
+        yield (
+            f"the error is significantly below the floor (one-sided sign test on {FLOOR_SEEDS} "
+            f"more games against twin, p <= {FLOOR_TEST_LEVEL}). No learner can do that unless it "
+            "has been told the target."
+        )
+    if failures := trials.failures + games.failures:
+        yield (
+            f"the learner failed in {len(failures)} of {len(trials) + len(games)} games, each "
+            f"counted as error 1. Under {failures[0].adversary}: {failures[0].message}"
+        )
+    if all(game.corrupted == 0 for game in games):
+        yield "no row was corrupted, so this is the clean error. Raise eta or the number of rows."
+    elif not games.failures:
+        yield from _of_the_search(trials, games)
+
+
+def _of_the_search(trials: Results, games: Results) -> Iterator[str]:
+    searched = [(game.error, game.search) for game in games if game.search and game.error]
+    if not any(game.search for game in trials):
+        yield "no attack adapted to the learner, and fixed attacks flatter it. Add auto."
+    elif not any(game.search for game in games):
+        yield "a fixed attack beat the search, so a variant of it may well do worse harm."
+    if len(searched) < 2:
+        return
+    error = fmean(error for error, _ in searched)
+    if (gain := fmean(search["late_gain"] for _, search in searched)) > LATE_GAIN * error:
+        fits = max(search["fits"] for _, search in searched)
+        yield (
+            f"the search was still improving as its fits ran out: their last quarter added "
+            f"{gain:.2%}. Try the adversary auto(fits={4 * fits})."
+        )
+    shortfall = Estimate.of([search["rehearsed"] - error for error, search in searched])
+    if shortfall.mean - (shortfall.margin or 0) > SHORTFALL * error:
+        yield (
+            f"the search expected {shortfall.mean:.2%} more than it got. The learner is "
+            "randomised, or its errors on the training rows are a poor guide."
+        )

@@ -1,5 +1,7 @@
 """The built-in learners: one algorithm a file, built from `learners.filters` and `.parts`."""
 
+from typing import TYPE_CHECKING
+
 from learners.abl import ABL
 from learners.averaging import Averaging
 from learners.boosted import Boosted
@@ -15,10 +17,14 @@ from learners.kls_logconcave import KLSLogConcave
 from learners.kls_uniform import KLSUniform
 from learners.logistic import Logistic
 from learners.perceptron import Perceptron
+from learners.robust import Robust
 from learners.sever import Sever
 from learners.smooth_boost import SmoothBoost
 from learners.svm import SVM
 from learners.trimmed import Trimmed
+
+if TYPE_CHECKING:
+    from learners.robust.estimator import RobustLinearClassifier
 
 __all__ = [
     "ABL",
@@ -37,7 +43,18 @@ __all__ = [
     "KearnsLi",
     "Logistic",
     "Perceptron",
+    "Robust",
+    "RobustLinearClassifier",
     "Sever",
     "SmoothBoost",
     "Trimmed",
 ]
+
+
+def __getattr__(name: str) -> type:
+    # Importing scikit-learn takes a second, which a game among built-in players need not pay.
+    if name == "RobustLinearClassifier":
+        from learners.robust.estimator import RobustLinearClassifier
+
+        return RobustLinearClassifier
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

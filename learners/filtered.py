@@ -5,7 +5,7 @@ import numpy as np
 
 from arena import BadInput, Classifier, Halfspace, Learner, Sample
 from arena.core.matrices import Array, Mask, Matrix
-from arena.engine.scoring import as_halfspace
+from arena.engine.scoring import as_halfspace, predict_on
 from arena.engine.seat import Seat
 from arena.players.registry import as_learner
 from learners.filters import Filter, sifted
@@ -45,3 +45,6 @@ class FilteredClassifier:
 
     def predict(self, X: Matrix) -> Array:
         return self.classifier.predict(X)
+
+    def predict_given(self, sample: Sample) -> Array:
+        return predict_on(self.classifier, sample)

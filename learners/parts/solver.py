@@ -1,4 +1,4 @@
-"""A linear model under a convex loss and a ridge penalty.
+"""A linear model under a loss and a ridge penalty.
 
 The method is L-BFGS with a line search on the margins, which costs no pass over the matrix. That
 is enough for data near isotropic. When it is slow, the true Hessian becomes its preconditioner.
@@ -15,7 +15,6 @@ from learners.parts.design import Design
 from learners.parts.losses import Loss
 
 MAX_STEPS = 1000
-TOLERANCE = 1e-3
 WIDEST_HESSIAN = 1024
 # A row this many times longer than the median already acts as a hard constraint. Shortening
 # longer ones to that barely moves the optimum, and keeps the Hessian invertible in float64.
@@ -56,6 +55,8 @@ class Problem:
     penalty: Array
     deviation: float
     """The size of a typical entry, which sets the scale of the gradient."""
+    tolerance: float = 1e-3
+    """Of the last step and of the gradient, relative to the weights and to the forces on them."""
 
     @classmethod
     def of(cls, sample: Sample, design: Design, costs: Array, free_bias: bool = True) -> "Problem":
@@ -101,9 +102,9 @@ class Problem:
             curvature.observe(size * direction, gradient - earlier)
             forces = np.linalg.norm(self.penalty * w) - self.deviation * self.costs @ slope
             stride, length = np.linalg.norm(direction), np.linalg.norm(w)
-            settled = max(size, 1) * stride <= TOLERANCE * length
+            settled = max(size, 1) * stride <= self.tolerance * length
             stuck = size * stride <= 1e-12 * length
-            if stuck or (settled and np.linalg.norm(gradient) <= TOLERANCE * forces):
+            if stuck or (settled and np.linalg.norm(gradient) <= self.tolerance * forces):
                 break
         return w
 
@@ -129,7 +130,7 @@ class Problem:
         """The step at which the objective stops falling, and the loss's derivatives there."""
         pull, stiffness = (self.penalty * direction) @ w, (self.penalty * direction) @ direction
         first = self.costs * change
-        second, flat = first * change, 0.003 * abs(gradient @ direction)
+        second, flat = first * change, min(30 * self.tolerance, 0.3) * abs(gradient @ direction)
         low, high, size = 0.0, np.inf, 1.0
         for _ in range(60):
             slope, bend = loss(margins + size * change)

@@ -91,8 +91,8 @@ def test_sparse_and_dense_rows_give_one_answer(name, offset):
     assert np.mean(dense.predict(X) != thin.predict(X)) < 0.005
 
 
-# These two treat the coordinates apart: by a cube of weights, and by a penalty on monomials.
-@pytest.mark.parametrize("name", [name for name in ALL if name not in ("kearns-li", "kkms-l1")])
+# These treat the coordinates apart: by a cube of weights, a penalty on monomials, and their units.
+@pytest.mark.parametrize("name", sorted(set(ALL) - {"kearns-li", "kkms-l1", "robust"}))
 def test_it_commutes_with_rotations_and_with_swapping_the_labels(name, rng):
     sample, rotation = poisoned(), stats.ortho_group.rvs(6, random_state=rng)
     normal = fit(name, sample).normal_form()[0]
@@ -100,7 +100,9 @@ def test_it_commutes_with_rotations_and_with_swapping_the_labels(name, rng):
     assert turned.normal_form()[0] == pytest.approx(-normal @ rotation, abs=2e-3)
 
 
-@pytest.mark.parametrize("name", ["kls-logconcave", "kls-label", "smooth-boost", "abl", "dks"])
+@pytest.mark.parametrize(
+    "name", ["kls-logconcave", "kls-label", "smooth-boost", "abl", "dks", "robust"]
+)
 def test_a_small_class_is_not_given_up(name):
     game = arena.play("random-flips", name, Scenario(dim=10, samples=10_000, eta=0.05, offset=2))
     assert max(game.error, game.clean_error) < np.mean(game.target.predict(game.sample.X) > 0) / 1.5

@@ -1,0 +1,73 @@
+"""The algorithm: screen, descend, and meet halfway. docs/robust.md explains it."""
+
+import attrs
+import numpy as np
+from scipy.special import expit
+
+from arena import Halfspace, Learner, Sample
+from arena.core.matrices import Array, Matrix
+from learners.robust.descent import Fit, descend, schedule
+from learners.robust.dispute import find_dispute
+from learners.robust.frame import Frame
+from learners.robust.screening import screen
+from learners.robust.turning import Turning
+
+MOST_RIVALS = 4
+
+
+@attrs.frozen
+class Robust(Learner):
+    """Nearly reaches the floor, with no tuning, no prior scaling and no η."""
+
+    def fit(self, sample: Sample, rng: np.random.Generator) -> Halfspace:
+        intercept = not sample.through_origin
+        halfspace, suspicion = fit_robustly(sample.X, sample.y, sample.masses, intercept, rng)
+        return attrs.evolve(halfspace, distrusted=suspicion > 0.5)
+
+
+def fit_robustly(
+    X: Matrix, y: Array, masses: Array, intercept: bool, rng: np.random.Generator
+) -> tuple[Halfspace, Array]:
+    """A halfspace, and each row's suspicion, from 0 to 1."""
+    frame = Frame.of(X, y, masses / masses[masses > 0].mean(), intercept, rng)
+    if frame.size == 0:
+        return Halfspace(np.zeros(X.shape[1]), intercept * (masses @ y)), np.ones(len(y))
+
+    screening = screen(frame, rng)
+    frame = attrs.evolve(frame, masses=frame.masses * screening.trust)
+    fit = descend(frame, Fit.of(frame, screening.w), schedule(frame), rng)
+    w = _meet_halfway(frame, fit, screening.widest, rng)
+    return frame.halfspace(w), _suspicion(frame, w, screening.ordinary)
+
+
+def _meet_halfway(frame: Frame, fit: Fit, widest: Array, rng: np.random.Generator) -> Array:
+    """Turn toward the mistakes: to a clearly better fit while there is one, and then halfway."""
+    stages = schedule(frame)
+    for _ in range(MOST_RIVALS):
+        if (dispute := find_dispute(frame, fit, rng)) is None:
+            break
+        V = np.column_stack([dispute.directions, widest])
+        turnings = [
+            Turning.of(frame, fit, *pair) for pair in zip(V.T, frame.margins(V).T, strict=True)
+        ]
+        middle = turnings[0].middle(frame, fit, dispute)
+        if fit.beaten_by((turning := min(turnings, key=lambda turning: turning.fewest)).fewest):
+            leap = Fit.of(frame, turning.best())
+            rival = descend(frame, leap, stages, rng)
+            rival = leap if rival.beaten_by(leap.mistakes) else rival
+        elif dispute.mass > fit.mistakes / 2:
+            # The aim is rough, so a better fit may lie near the plane though none is in it.
+            rival = descend(frame, Fit.of(frame, middle), stages[1:2], rng)
+        else:
+            return middle
+        if not fit.beaten_by(rival.mistakes):
+            return middle
+        fit = rival
+    return fit.w
+
+
+def _suspicion(frame: Frame, w: Array, ordinary: Array) -> Array:
+    """Two parts for how far a row is on the wrong side, and one for standing apart."""
+    margins, used = frame.margins(w), frame.stretch != 0
+    doubts = expit(-4 * margins / (np.median(np.abs(margins[used])) + 1e-100))
+    return np.where(used, (2 * doubts + 1 - ordinary) / 3, 1.0)

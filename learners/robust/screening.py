@@ -1,0 +1,109 @@
+"""Set aside the groups of rows that stand apart, contradict the rest, and would cost it to fit."""
+
+import attrs
+import numpy as np
+from scipy.special import expit
+
+from arena.core.matrices import Array, Indices
+from learners.parts.design import Design
+from learners.parts.losses import logistic
+from learners.robust.fence import (
+    CROWD_CUT,
+    PRINCIPAL_CUT,
+    Fence,
+    crowd_directions,
+    inside,
+    principal_directions,
+)
+from learners.robust.frame import Frame
+from learners.robust.whitening import can_whiten
+
+ROUNDS = 3
+ENOUGH_ROWS, ROWS_PER_COLUMN = 3000, 10
+TOLERANCE = 0.1
+# Copies of one row count as at most this share of the sample, unless rows often have as many.
+COPIES = 0.002
+# A group is taken back if, for each of its rows that is set right, the rest lose at most this.
+PRICE = 0.12
+HEARINGS, SMALLEST_GROUP = 6, 0.002
+
+
+@attrs.frozen(eq=False)
+class Screening:
+    w: Array
+    """A first halfspace."""
+    ordinary: Array
+    """For each row: from 0, if it stands apart, to 1."""
+    trust: Array
+    """The same, but near 1 also where the first halfspace bears the row's label out."""
+    widest: Array
+    """The direction in which the rows spread most."""
+
+
+def screen(frame: Frame, rng: np.random.Generator) -> Screening:
+    rows = frame.pick(max(ENOUGH_ROWS, ROWS_PER_COLUMN * frame.dim), rng)
+    design, stretch, single = frame.design(rows), frame.stretch[rows], _singleness(frame, rng)
+    w, doubts, kept = np.zeros(frame.dim), np.ones(len(rows)), single[rows]
+    fences: list[Fence] = []
+    excesses = [1 / kept[:, None] ** (1 / 12)]
+    for _ in range(ROUNDS):
+        weights = frame.masses[rows] * kept
+        aims = [(principal_directions(design, weights * doubts, rng), PRINCIPAL_CUT)]
+        if fences and can_whiten(frame):
+            aims.append((crowd_directions(design, weights, doubts, rng), CROWD_CUT))
+        for directions, cut in aims:
+            fences.append(Fence.around(design, stretch, directions, cut))
+            excesses.append(fences[-1].excess(design.dot(directions), stretch))
+            kept = np.minimum(kept, inside(excesses[-1]))
+        w = _fit(frame, design, frame.masses[rows] * kept, w)
+        doubts = -logistic(design.dot(w))[0]
+    # With few rows to a column any group comes cheap, and the price is paid on new rows alone.
+    if can_whiten(frame):
+        groups = 2 * np.hstack(excesses).argmax(axis=1) + (stretch > 0)
+        w = _take_back(frame, design, frame.masses[rows], kept, groups, w)
+
+    fence = sum(fences[1:], fences[0])
+    blocks = frame.margins_by_block(fence.directions)
+    fenced = np.concatenate([inside(fence.excess(S, frame.stretch[part])) for part, S in blocks])
+    ordinary = np.minimum(single, fenced)
+    return Screening(w, ordinary, _trust(ordinary, frame.margins(w)), fence.directions[:, 0])
+
+
+def _singleness(frame: Frame, rng: np.random.Generator) -> Array:
+    """1, or less for a row with many copies, whatever their labels."""
+    marks = np.abs(frame.margins(rng.standard_normal(frame.dim))).astype(np.float32)
+    _, kind, counts = np.unique(marks, return_inverse=True, return_counts=True)
+    copies = counts[kind]
+    usual = max(COPIES * frame.size, 2 * float(np.median(copies[frame.masses > 0])))
+    return np.asarray(np.minimum(usual / copies, 1))
+
+
+def _take_back(
+    frame: Frame, design: Design, masses: Array, kept: Array, groups: Indices, w: Array
+) -> Array:
+    """Refit with each distrusted group, largest first, and keep those that come cheap.
+
+    A natural subgroup has features of its own, so fitting it hardly moves the other rows. Poison
+    that is harmless in that way may as well be fitted.
+    """
+    heard = np.zeros(groups.max() + 1, dtype=bool)
+    for _ in range(HEARINGS):
+        margins = design.dot(w)
+        trusted = masses * _trust(kept, margins)
+        losses = np.bincount(groups, (masses - trusted) * (margins <= 0)) * ~heard
+        if losses.max() < SMALLEST_GROUP * masses.sum():
+            break
+        heard[losses.argmax()], members = True, groups == losses.argmax()
+        trial = _fit(frame, design, np.where(members, masses, trusted), w)
+        gains = expit(design.dot(trial)) - expit(margins)
+        if -(trusted * ~members) @ gains < PRICE * (masses - trusted) @ gains:
+            w, kept = trial, np.where(members, 1, kept)
+    return w
+
+
+def _fit(frame: Frame, design: Design, weights: Array, start: Array) -> Array:
+    return frame.problem(design, weights, 1.0, TOLERANCE).solve(logistic, start=start)
+
+
+def _trust(ordinary: Array, margins: Array) -> Array:
+    return np.asarray(np.maximum(ordinary, expit(3 * margins)))

@@ -1,0 +1,215 @@
+"""`robust`: near the floor under attack, and steady on what real tables bring."""
+
+import attrs
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import sparse
+
+import arena
+from arena import Sample, Scenario
+from learners import Logistic, Robust
+from learners.parts.losses import Ramp
+from learners.robust.columns import Columns
+from learners.robust.descent import Fit
+from learners.robust.dispute import find_dispute
+from learners.robust.frame import Frame
+from learners.robust.turning import ANGLES, Turning
+
+SMALL = Scenario(dim=12, samples=6000, eta=0.1, exact=True)
+FLOOR = 0.1 / (2 * 0.9)
+
+
+def mean_error(attack, scenario, learner="robust"):
+    return np.mean([record.error for record in arena.tournament(attack, learner, scenario, 3)])
+
+
+def fit(X, y, **facts):
+    return Robust().fit(Sample(X, y, **facts), np.random.default_rng(0))
+
+
+def separable(rng, m=2000, n=10, threshold=0.3):
+    X = rng.standard_normal((m, n))
+    return X, np.where(X[:, :4].sum(axis=1) / 2 > threshold, 1.0, -1.0)
+
+
+def in_frame(X, y, rng):
+    return Frame.of(X, y, np.ones(len(y)), False, rng)
+
+
+def test_without_noise_it_beats_logistic_regression():
+    clean = attrs.evolve(SMALL, eta=0)
+    assert mean_error("twin", clean) < mean_error("twin", clean, "logistic")
+
+
+@pytest.mark.parametrize(
+    "attack",
+    [
+        "twin",
+        "twin(width=0.8)",
+        "quiet-cluster",
+        "quiet-cluster(width=0.85, reach=2)",
+        "staircase",
+        "wedge",
+        "decoys",
+        "mean-pull",
+        "far-outliers",
+        "variance-inflation",
+        "gradient",
+    ],
+)
+def test_it_stays_near_the_floor(attack):
+    # Minimising the mistakes alone would let several of these reach twice the floor.
+    assert mean_error(attack, SMALL) < 1.25 * FLOOR + 0.004
+
+
+@pytest.mark.parametrize("attack", ["twin", "wedge-flips", "convex-trap", "alfa"])
+def test_label_noise_costs_little_more_than_its_floor(attack):
+    assert mean_error(attack, attrs.evolve(SMALL, noise="label")) < 1.5 * 0.1
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"offset": 0.5}, {"distribution": "ill-conditioned"}, {"distribution": "exponential"}],
+    ids=str,
+)
+@pytest.mark.parametrize("attack", ["quiet-cluster", "mean-pull", "mean-pull(positive=1)"])
+def test_it_needs_neither_isotropy_nor_the_origin(attack, change):
+    assert mean_error(attack, attrs.evolve(SMALL, **change)) < 0.1
+
+
+def test_it_ignores_the_stated_rate():
+    told, misled = (attrs.evolve(SMALL, stated_eta=rate) for rate in (None, 0.0))
+    assert arena.play("wedge", "robust", told).error == arena.play("wedge", "robust", misled).error
+
+
+@pytest.mark.parametrize("attack", ["mean-pull", "far-outliers", "random-flips"])
+def test_it_distrusts_the_poison(attack):
+    game = arena.play(attack, "robust", SMALL)
+    assert game.removed_corrupted > 0.6 * game.corrupted.sum()
+    assert game.removed_clean < 0.02 * len(game.sample)
+
+
+@settings(max_examples=15)
+@given(seed=st.integers(0, 999), swap=st.sampled_from([1, -1]))
+def test_units_and_origins_of_columns_do_not_matter(seed, swap):
+    rng = np.random.default_rng(seed)
+    X, y = separable(rng, m=600)
+    y[:30] *= -1
+    moved = (X + rng.uniform(-1e3, 1e3, 10)) * 10.0 ** rng.integers(-6, 7, 10)
+    assert np.mean(fit(X, y).predict(X) != swap * fit(moved, swap * y).predict(moved)) < 0.005
+
+
+def test_constant_duplicated_and_one_hot_columns(rng):
+    X, y = separable(rng, m=4000)
+    X = np.hstack([X, X[:, :3], np.full((4000, 2), 7.0), np.eye(6)[rng.integers(6, size=4000)]])
+    scenario = Scenario.from_data(X, y, eta=0.1)
+    assert mean_error("twin", attrs.evolve(scenario, eta=0)) < 0.015
+    assert mean_error("mean-pull", scenario) < 0.07
+
+
+def test_a_feature_too_rare_for_the_subsample_keeps_a_unit():
+    X = np.zeros((30_000, 2))
+    X[-1, 0] = 8
+    assert Columns.of(X, np.arange(30_000), centred=True).factor == pytest.approx([1 / 4, 0])
+
+
+def test_more_columns_than_rows(rng):
+    y = rng.choice([-1.0, 1.0], 1200)
+    X = rng.standard_normal((1200, 600)) + 0.15 * y[:, None]
+    poison = np.tile(3 * rng.standard_normal(600) - 3, (20, 1))
+    h = fit(np.vstack([X[:200], poison]), np.append(y[:200], np.ones(20)))
+    unpoisoned = Logistic().fit(Sample(X[:200], y[:200]), rng)
+    errors = [np.mean(g.predict(X[200:]) != y[200:]) for g in (h, unpoisoned)]
+    assert errors[0] < errors[1] + 0.01
+
+
+@pytest.mark.parametrize(
+    "attack", ["random-flips", "mean-pull(positive=0)", "mean-pull(positive=1)", "far-outliers"]
+)
+@pytest.mark.parametrize("gap", [0, 4])
+def test_a_small_class_survives_more_poison_than_it_has_rows(attack, gap, rng):
+    X, y = separable(rng, m=6000, threshold=1.34)
+    X[:, 0] += gap * (y > 0)
+    game = arena.play(attack, "robust", Scenario.from_data(X, y, eta=0.1))
+    assert np.mean(game.classifier.predict(X[y > 0]) > 0) > 0.7
+    assert game.error < 0.045
+
+
+@pytest.mark.parametrize("size", [1e3, 1e11, 1e150, 1e300, 1.7e308])
+@pytest.mark.parametrize("columns", [slice(None), slice(1)])
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_huge_poison_is_harmless(size, columns, form, rng):
+    X, y = separable(rng)
+    poisoned = X.copy()
+    poisoned[:200, columns] = -size * y[:200, None]
+    h = fit(form(poisoned), y)
+    assert np.mean(h.predict(X) != y) < 0.015
+    assert h.distrusted[:200].all()
+
+
+def test_poison_outside_the_span_of_the_clean_rows(rng):
+    X, y = separable(rng)
+    X = np.hstack([X, np.zeros((2000, 5))]) @ np.linalg.qr(rng.standard_normal((15, 15))).Q
+    outside = np.linalg.svd(X, full_matrices=False).Vh[-1]
+    poisoned = X.copy()
+    poisoned[:200] = -X[:200] + 50 * outside
+    assert np.mean(fit(poisoned, y).predict(X) != y) < 0.02
+
+
+def test_a_crowd_in_word_counts_is_set_aside(rng):
+    y, rates = rng.choice([-1.0, 1.0], 2500), rng.gamma(0.3, 0.06, (2, 1500))
+    X = rng.poisson(rates.mean(axis=0) + 0.35 * y[:, None] * (rates[1] - rates[0]))
+    poison = rng.poisson(12 * np.maximum(rates[0] - rates[1], 0), (50, 1500))
+    rows, labels = sparse.csr_array(np.vstack([X[:1500], poison])), np.append(y[:1500], np.ones(50))
+    h = fit(rows, labels)
+    assert h.distrusted[1500:].all()
+    assert np.mean(h.predict(X[1500:]) != y[1500:]) < 0.03
+
+
+def test_the_ramp_is_the_difference_of_two_logistic_losses():
+    margins, step = np.linspace(-12, 12, 49), 1e-5
+
+    def loss(t):
+        return (np.logaddexp(0, -t) - np.logaddexp(0, -t - 3)) / (1 - np.exp(-3))
+
+    slope, bend = Ramp(3)(margins)
+    assert slope == pytest.approx(
+        (loss(margins + step) - loss(margins - step)) / 2 / step, abs=1e-8
+    )
+    assert bend == pytest.approx(np.maximum(Ramp(3)(margins + step)[0] - slope, 0) / step, abs=1e-5)
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_units_are_those_of_the_typical_deviation(form, rng):
+    X = np.column_stack([rng.normal(5, 3, 1000), rng.random(1000) < 0.02, np.ones(1000)])
+    columns = Columns.of(form(X), np.arange(1000), centred=True)
+    assert columns.centre == pytest.approx(np.median(X, axis=0), abs=0.02)
+    assert columns.factor == pytest.approx([1 / X[:, 0].std(), 1, 0], rel=0.05)
+
+
+def test_a_turning_counts_the_mistakes_at_every_angle(rng):
+    X, y = separable(rng, threshold=0)
+    frame, (w, v) = in_frame(X, y, rng), rng.standard_normal((2, 10))
+    turning = Turning.of(frame, Fit.of(frame, w), v, frame.margins(v))
+    counted = [np.sum(frame.halfspace(turning.at(a)).predict(X) != y) for a in ANGLES[::97]]
+    assert turning.mistakes[::97] == pytest.approx(counted, abs=1e-6)
+
+
+def test_the_mistakes_of_a_turned_halfspace_lead_back(rng):
+    X = rng.standard_normal((20_000, 10))
+    frame = in_frame(X, np.sign(X[:, 0]), rng)
+    turned = Fit.of(frame, np.array([np.cos(0.2), np.sin(0.2), *np.zeros(8)]))
+    dispute = find_dispute(frame, turned, rng)
+    v = dispute.directions[:, 0]
+    middle = Turning.of(frame, turned, v, frame.margins(v)).middle(frame, turned, dispute)
+    assert dispute.mass == pytest.approx(20_000 * 0.2 / np.pi, rel=0.2)
+    assert Fit.of(frame, middle).mistakes < turned.mistakes / 5
+
+
+def test_mistakes_from_random_noise_are_no_dispute(rng):
+    X = rng.standard_normal((20_000, 10))
+    frame = in_frame(X, np.sign(X[:, 0] + 0.3 * rng.standard_normal(20_000)), rng)
+    truth = Fit.of(frame, np.eye(10)[0])
+    assert find_dispute(frame, truth, rng).mass < 0.1 * truth.mistakes

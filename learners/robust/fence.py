@@ -79,7 +79,7 @@ def crowd_directions(
 
 def _distances(margins: Array, stretch: Array) -> Array:
     """Some of a long row's length counts against it: in few dimensions no direction is far out."""
-    return np.abs(margins) / np.clip(np.abs(stretch), 1 / LONG, 1)[:, None]
+    return np.asarray(np.abs(margins) / np.clip(np.abs(stretch), 1 / LONG, 1)[:, None])
 
 
 def _deviation(distances: Array) -> Array:

@@ -5,15 +5,17 @@ import numpy as np
 
 from adversaries.bilevel.surrogate import Surrogate
 from adversaries.chaser import Chaser
-from adversaries.parts.memory import remember, whole_game
+from adversaries.parts.memory import whole_game
 from adversaries.search.strategy import Search
-from adversaries.search.trials import Rehearsals, Trial, refuse_fit
+from adversaries.search.trials import Rehearsals, refuse_fit
 from arena import Adversary, Move, View
 from arena.core.checks import Number
 from arena.players.contracts import SearchReport
-from arena.players.registry import as_adversary, name_of
+from arena.players.registry import as_adversary
 
 LEAST_FITS = 10
+REVISIONS = (0.3, 0.6, 0.8, 0.95)
+"""How far through a game of many rounds the plan is revised."""
 
 
 def _attacks(given: Any) -> tuple[Adversary, ...]:
@@ -35,28 +37,39 @@ class Auto(Adversary):
         if view.budget == 0:
             return view.flip([])
         if view.rounds == 1:
-            return self._explore(Rehearsals(view, self.fits), rng).move
-        # Only the last answer counts, so the search is on a mock of the whole game. What it finds
-        # is played in every round, and adjusted to the real examples in the last.
-        spare = self.fits // max(view.rounds, 3)
-        spare *= spare >= LEAST_FITS
-        trial = remember(view.memory, self, lambda: self._plan(view, self.fits - spare, rng))
-        if spare and view.round == view.rounds - 1:
-            plans = trial.plan, attrs.evolve(trial.plan, attack=Chaser())
-            return Search(Rehearsals(view, spare, lends=False), rng).resume(plans).move
-        return trial.plan.attack.attack(
-            attrs.evolve(view, memory=trial.memory, fit=refuse_fit), rng
-        )
+            return self._explore(Rehearsals(view, self.fits), rng).best.move
+        search, left = view.memory.get(self) or self._plan(view, rng)
+        last = view.round == view.rounds - 1
+        if due := [at for at in left if at <= view.round]:
+            # The examples so far are known by now, and only the rest must be guessed.
+            rest = view if last else attrs.evolve(view.mock(rng), memory=view.memory, fit=view.fit)
+            rehearsals = Rehearsals(rest, sum(map(left.pop, due)), lends=False)
+            best, *others = search.plans[:3]
+            search = Search(rehearsals, rng)
+            search.resume([best, attrs.evolve(best, attack=Chaser()), *others])
+            fits = view.memory[SearchReport].fits + rehearsals.used
+            view.memory[SearchReport] = attrs.evolve(search.report(), fits=fits)
+        view.memory[self] = search, left
+        if due and last:
+            return search.best.move
+        own = attrs.evolve(view, memory=search.best.memory, fit=refuse_fit)
+        return search.best.plan.attack.attack(own, rng)
 
-    def _plan(self, view: View, fits: int, rng: np.random.Generator) -> Trial:
-        rehearsals = Rehearsals(whole_game(view, rng), fits, lends=False)
+    def _plan(self, view: View, rng: np.random.Generator) -> tuple[Search, dict[int, int]]:
+        """Only the last answer counts, so the search is on a mock of the whole game.
+
+        Half of the fits are kept to revise the plan: this gives them by the round that is due them.
+        """
+        dues = sorted({int(share * view.rounds) for share in REVISIONS} - {0})
+        dues = dues[len(dues) - min(len(dues), self.fits // (2 * LEAST_FITS)) :]
+        left = {at: self.fits // (2 * len(dues)) for at in dues}
+        rehearsals = Rehearsals(whole_game(view, rng), self.fits - sum(left.values()), lends=False)
         # The one fit that the optimising attacks need, which serves for all rounds.
         Surrogate.of(attrs.evolve(rehearsals.view, fit=rehearsals.fit))
-        return self._explore(rehearsals, rng)
+        return self._explore(rehearsals, rng), left
 
-    def _explore(self, rehearsals: Rehearsals, rng: np.random.Generator) -> Trial:
-        best, progress = Search(rehearsals, rng).explore(self.include), rehearsals.progress
-        late_gain = max(best.harm - progress[3 * len(progress) // 4], 0)
-        report = SearchReport(name_of(best.plan.attack), rehearsals.used, best.error, late_gain)
-        rehearsals.view.memory[SearchReport] = report
-        return best
+    def _explore(self, rehearsals: Rehearsals, rng: np.random.Generator) -> Search:
+        search = Search(rehearsals, rng)
+        search.explore(self.include)
+        rehearsals.view.memory[SearchReport] = search.report()
+        return search

@@ -18,7 +18,7 @@ class Mixture(Adversary):
 
     first: Adversary = attrs.field(default=QuietCluster(), converter=as_adversary)
     second: Adversary = attrs.field(default=Wedge(), converter=as_adversary)
-    share: float = parameter(0.5, low=0.0, high=1.0, validator=SHARE)
+    share: float = parameter(0.5, low=0.1, high=0.9, validator=SHARE)
     turn: float = parameter(0.0, low=0.0, high=180.0)
 
     def plays_under(self, noise: str) -> bool:

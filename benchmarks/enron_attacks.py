@@ -27,7 +27,7 @@ def rows(folder):
     pairings = [
         ("SVM", svm, "gradient", SEEDS),
         ("SEVER", sever, "gradient(survivors=0.33)", SEEDS),
-        ("SEVER", sever, "auto(fits=60)", SEEDS[:1]),
+        ("SEVER", sever, "auto(fits=40)", SEEDS[:1]),
     ]
     for name, learner, attack, seeds in pairings:
         games = arena.tournament(attack, learner, scenario, seeds)

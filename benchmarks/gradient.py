@@ -23,7 +23,9 @@ def errors(attack):
     yield f"`{attack}`"
     for victim in VICTIMS:
         for eta in (0.05, 0.1):
-            games = arena.tournament(attack, victim, boxed(eta), SEEDS)
+            games = arena.tournament(
+                attack, victim, boxed(eta), SEEDS[: 100 if attack == "gradient" else 20]
+            )
             yield f"{statistics.fmean(game.error for game in games):.3f}"
 
 

@@ -12,6 +12,7 @@ from matplotlib.ticker import NullFormatter, ScalarFormatter
 from timing import print_table
 
 import arena
+from arena.tournaments.tolerance import CHEAP
 from learners.filters import Sieve, SpectralFilter, ThresholdFilter
 
 FIGURES = Path(__file__).parents[1] / "docs" / "figures"
@@ -50,7 +51,7 @@ def rate_on_sphere(name, n):
         return np.nan
     scenario = arena.Scenario("sphere", n, 100 * n, radius=1)
     try:
-        return arena.tolerated_rate(name, scenario, 0.1, attack, seeds)
+        return arena.tolerated_rate(name, scenario, 0.1, [*CHEAP, attack], seeds)
     except arena.Inapplicable:
         return np.nan
 
@@ -76,7 +77,7 @@ def theorems_2_3():
         scenario = arena.Scenario("laplace", 20, 20_000, noise=noise, target="sparse")
         rates = {
             learner: [
-                arena.tolerated_rate(learner, scenario, e, "auto(fits=50)", SEEDS[:1])
+                arena.tolerated_rate(learner, scenario, e, [*CHEAP, "auto(fits=50)"], SEEDS[:1])
                 for e in errors
             ]
             for learner in (name, "smooth-boost", "averaging")

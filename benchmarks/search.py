@@ -35,6 +35,7 @@ TABLES = {
     "mushrooms.data": {"label": 0},
     "optdigits.tra": {"label": -1, "classes": ["1", "7"]},
 }
+NARROW = {"banknotes.txt", "rice.arff"}
 
 
 def under_auto(learner, scenario):
@@ -91,7 +92,7 @@ def tables(folder):
             arena.Scenario.from_file(Path(folder, file), **hints),
         )
         for file, hints in TABLES.items()
-        for name in ("logistic", "kls-uniform")
+        for name in (["logistic", "sever"] if file in NARROW else ["logistic"])
     )
 
 

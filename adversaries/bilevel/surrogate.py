@@ -45,7 +45,7 @@ class Surrogate:
 
     @classmethod
     def _identified(cls, view: View) -> "Surrogate":
-        sample, answer = view.sample, None
+        sample, answer = view.after(view.flip([])), None
         with suppress(NoLearner):
             answer = _linear(view.fit(sample), sample)
         biased = not sample.through_origin if answer is None else answer.bias != 0

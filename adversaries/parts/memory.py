@@ -30,7 +30,7 @@ def fresh_memory(view: View) -> dict[Any, Any]:
 
 
 def whole_game(view: View, rng: np.random.Generator) -> View:
-    """What to plan on: this round if it is the only one, and otherwise a mock of them all."""
+    """What to plan on: this round if it is the only one, and otherwise a mock of those left."""
     if view.rounds == 1:
         return view
     mock = remember(facts(view), whole_game, lambda: view.mock(rng))

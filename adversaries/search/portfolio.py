@@ -54,7 +54,7 @@ def families(view: View, minority: float, hurried: bool) -> list[list[Adversary]
         [
             FarOutliers(5000.0, 20.0),
             FarOutliers(15.0, 0.3, one),
-            FarOutliers(300.0, 0.03),
+            FarOutliers(1e4, 0.0),
             FarOutliers(),
             FarOutliers(6.0, 0.3, other),
             FarOutliers(300.0, 0.3, one),

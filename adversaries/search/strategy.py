@@ -17,6 +17,8 @@ from adversaries.search.trials import OutOfFits, Plan, Rehearsals, Trial
 from adversaries.search.variation import spread_out
 from arena import Adversary
 from arena.engine.oracle import Bystander
+from arena.players.contracts import SearchReport
+from arena.players.registry import name_of
 
 SURVEY = 0.45
 """The most of the fits that the portfolio may take."""
@@ -43,20 +45,28 @@ class Search:
     def best(self) -> Trial:
         return self._leaders()[0].best
 
-    def explore(self, guests: Sequence[Adversary]) -> Trial:
+    @property
+    def plans(self) -> list[Plan]:
+        """Those of the families' leaders, the best first."""
+        return [climb.best.plan for climb in self._leaders()]
+
+    def explore(self, guests: Sequence[Adversary]) -> None:
         """Search every family, and the ranges of these other attacks."""
         with suppress(OutOfFits):
             self._survey(guests)
             self._refine()
-        return self.best
 
-    def resume(self, plans: Iterable[Plan]) -> Trial:
+    def resume(self, plans: Iterable[Plan]) -> None:
         """Search around these plans alone."""
         with suppress(OutOfFits):
             for family, plan in enumerate(plans):
                 self._enter(family, plan)
             self._refine()
-        return self.best
+
+    def report(self) -> SearchReport:
+        best, progress = self.best, self.rehearsals.progress
+        late_gain = max(best.harm - progress[3 * len(progress) // 4], 0)
+        return SearchReport(name_of(best.plan.attack), self.rehearsals.used, best.error, late_gain)
 
     def _survey(self, guests: Sequence[Adversary]) -> None:
         view, rehearsals = self._view, self.rehearsals
@@ -110,7 +120,7 @@ class Search:
                 self._mix()
 
     def _mix(self) -> None:
-        for first, second in combinations([climb.best.plan for climb in self._leaders()[:3]], 2):
+        for first, second in combinations(self.plans[:3], 2):
             if not isinstance(first.attack, Mixture) and not isinstance(second.attack, Mixture):
                 mixture = Mixture(first.attack, second.attack, 0.6)
                 self._enter(Mixture, attrs.evolve(first, attack=mixture))

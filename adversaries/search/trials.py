@@ -111,7 +111,7 @@ class Rehearsals:
     def _smoothed(self, hypothesis: Classifier, error: float) -> float:
         """A count over a table's few rows moves in jumps, and rewards grazing those very rows."""
         halfspace, view = as_halfspace(hypothesis), self.view
-        if halfspace is None or view.rounds > 1 or not isinstance(view.distribution, Resampling):
+        if halfspace is None or view.round > 0 or not isinstance(view.distribution, Resampling):
             return error
         margins = view.sample.y * halfspace.rescaled().margins(view.sample.X)
         width = 2.5 * len(margins) ** (-1 / 3) * np.median(np.abs(margins))

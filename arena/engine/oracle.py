@@ -120,14 +120,20 @@ class Oracle:
             return join([self.seen(), examples]) if referee.round else examples
 
         def mock(rng: np.random.Generator) -> View:
-            m = scenario.samples
+            if referee.round == rounds - 1:
+                return self._view(referee, rounds, rehearse)
+            start = scenario.samples * (referee.round + 1) // rounds
+            count = scenario.samples - start
             if isinstance(scenario.source, Table):
-                clean = nature.clean[rng.permutation(m)]
+                # A table's rows are known to the adversary already, though their order is not.
+                later = nature.clean[start + rng.permutation(count)]
             else:
-                X = as_matrix(nature.distribution.draw(m, scenario.dim, rng))
-                clean = nature.clean.holding(X, nature.target.predict(X))
-            heads = np.sort(rng.choice(m, round(scenario.eta * m), replace=False))
-            return self._view(self._referee(clean, heads, 0), 1, rehearse)
+                X = as_matrix(nature.distribution.draw(count, scenario.dim, rng))
+                later = nature.clean.holding(X, nature.target.predict(X))
+            coins = np.sort(rng.choice(count, round(scenario.eta * count), replace=False))
+            heads = np.append(referee.heads, len(referee.clean) + coins)
+            rest = self._referee(join([referee.clean, later]), heads, referee.round)
+            return self._view(rest, referee.round + 1, rehearse)
 
         return View(
             dim=nature.clean.dim,
@@ -140,7 +146,7 @@ class Oracle:
             rows=sealed(referee.open_rows),
             round=referee.round,
             rounds=rounds,
-            history=History(self._turns if referee.round else []),
+            history=History(self._turns),
             memory=self._memory,
             clean=referee.clean,
             after=after,

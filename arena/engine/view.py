@@ -102,8 +102,8 @@ class View:
         return self._error(hypothesis)
 
     def mock(self, rng: np.random.Generator) -> "View":
-        """A whole game like this one in a single round, on which to plan for rounds to come.
+        """This round and all the later ones as one last round, on which to plan.
 
-        Its examples and coins are drawn afresh, so it tells nothing of those rounds.
+        The later examples and coins are drawn afresh, so it tells nothing of the real ones.
         """
         return self._mock(rng)

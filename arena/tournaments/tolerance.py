@@ -4,7 +4,9 @@ import math
 import statistics
 from bisect import bisect_left
 from collections import deque
+from collections.abc import Callable
 from copy import deepcopy
+from functools import partial
 from typing import Any
 
 from arena.core.checks import Number
@@ -21,13 +23,16 @@ from arena.tournaments.suites import members
 HIGHEST = 0.49
 RATIO = 1.05
 """Between neighbouring rates that are tried."""
+CHEAP = ("mean-pull", "quiet-cluster", "convex-trap", "twin")
+ATTACKS = (*CHEAP, "auto(fits=100)")
+"""The fixed attacks come first, and leave the search only a few rates to try."""
 
 
 def tolerated_rate(
     learner: Any,
     scenario: Scenario,
     max_error: float,
-    adversaries: Any = "auto(fits=100)",
+    adversaries: Any = ATTACKS,
     seeds: Any = 3,
 ) -> float:
     """The largest η, to within 5%, at which every attack leaves the mean error below the bound.
@@ -55,12 +60,9 @@ def tolerated_rate(
         # caught at a higher one, so the search ends only when all have failed at the same rate.
         top, survived = len(rates) - 1, 0
         while survived < len(attacks) and top > 0:
-            if not holds(attacks[0], rates[top]):
-                # Rate 0 is taken to hold, so only those between it and the top are tried.
-                top = (
-                    bisect_left(rates, True, 1, top, key=lambda eta: not holds(attacks[0], eta)) - 1
-                )
-                survived = 0
+            lowered = _highest_that_holds(partial(holds, attacks[0]), rates[: top + 1])
+            if lowered < top:
+                top, survived = lowered, 0
             survived += 1
             attacks.rotate(-1)
         if top == 0:
@@ -69,6 +71,14 @@ def tolerated_rate(
     if applied == {False}:
         raise BadInput(f"None of the adversaries has a move in this scenario: {scenario}.")
     return rates[top]
+
+
+def _highest_that_holds(holds: Callable[[float], bool], rates: list[float]) -> int:
+    """Its index, where the first is taken to hold. It is usually near the top, so look there."""
+    low, high, gap = len(rates) - 1, len(rates), 4
+    while low > 0 and not holds(rates[low]):
+        low, high, gap = max(low - gap, 0), low, 2 * gap
+    return bisect_left(rates, True, low + 1, high, key=lambda eta: not holds(eta)) - 1
 
 
 def _error(adversary: Adversary, learner: Learner, nature: Nature) -> float | None:

@@ -42,10 +42,10 @@ class RobustLinearClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
             )
         rows = sparse.csr_array(X) if sparse.issparse(X) else X
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
-        halfspace, self.suspicion_ = fit_robustly(
+        halfspace = fit_robustly(
             rows, 2.0 * indices - 1, np.ones(len(y)), bool(self.fit_intercept), rng
         )
-        self.classes_ = classes
+        self.classes_, self.suspicion_ = classes, halfspace.suspicion
         self.coef_, self.intercept_ = halfspace.weights[None].copy(), np.array([halfspace.bias])
         return self
 

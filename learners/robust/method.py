@@ -20,24 +20,23 @@ class Robust(Learner):
     """Nearly reaches the floor, with no tuning, no prior scaling and no η."""
 
     def fit(self, sample: Sample, rng: np.random.Generator) -> Halfspace:
-        intercept = not sample.through_origin
-        halfspace, suspicion = fit_robustly(sample.X, sample.y, sample.masses, intercept, rng)
-        return attrs.evolve(halfspace, distrusted=suspicion > 0.5)
+        return fit_robustly(sample.X, sample.y, sample.masses, not sample.through_origin, rng)
 
 
 def fit_robustly(
     X: Matrix, y: Array, masses: Array, intercept: bool, rng: np.random.Generator
-) -> tuple[Halfspace, Array]:
-    """A halfspace, and each row's suspicion, from 0 to 1."""
+) -> Halfspace:
+    """X may have any numeric type, and is not copied."""
     frame = Frame.of(X, y, masses / masses[masses > 0].mean(), intercept, rng)
     if frame.size == 0:
-        return Halfspace(np.zeros(X.shape[1]), intercept * (masses @ y)), np.ones(len(y))
+        return Halfspace(np.zeros(X.shape[1]), intercept * (masses @ y), suspicion=np.zeros(len(y)))
 
     screening = screen(frame, rng)
     frame = attrs.evolve(frame, masses=frame.masses * screening.trust)
     fit = descend(frame, Fit.of(frame, screening.w), schedule(frame), rng)
     w = _meet_halfway(frame, fit, screening.widest, rng)
-    return frame.halfspace(w), _suspicion(frame, w, screening.ordinary)
+    suspicion = _suspicion(frame, w, screening.ordinary)
+    return attrs.evolve(frame.halfspace(w), suspicion=suspicion, distrusted=suspicion > 0.5)
 
 
 def _meet_halfway(frame: Frame, fit: Fit, widest: Array, rng: np.random.Generator) -> Array:

@@ -29,6 +29,9 @@ benchmarks: .venv/benchmarks.ready
 	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/worst.py
 	$(BIN)/python benchmarks/paper.py
+	$(BIN)/python benchmarks/gradient.py
+	$(BIN)/python benchmarks/search.py
+	$(BIN)/python benchmarks/tables.py load
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("$(TOO_OLD)")'

@@ -45,7 +45,7 @@ def draw_rates(axes, xs, rates, symbol):
 def rate_on_sphere(name, n):
     # The wide spheres are slow, and their samples are large enough to vary little.
     slow = n > 200 or (name in ("kkms-pairs", "kearns-li") and n > 20)
-    attack, seeds = f"auto(fits={20 if slow else 50})", SEEDS[: 1 if n > 20 else 2]
+    attack, seeds = f"auto(fits={16 if slow else 50})", SEEDS[: 1 if n > 20 else 2]
     if name == "kkms-pairs" and n > 200:
         # One fit takes m²n, which is too much to search with.
         return np.nan

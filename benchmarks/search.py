@@ -20,7 +20,7 @@ from arena.players.registry import installed
 from learners import Filtered
 from learners.filters import NormFilter, SpectralFilter
 
-SEEDS = range(100, 103)
+SEEDS = range(100, 102)
 SMALL = arena.Scenario(dim=10, samples=2000, eta=0.05)
 UNSEEN = {
     "`LinearDiscriminantAnalysis()`": LinearDiscriminantAnalysis(),

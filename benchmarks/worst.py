@@ -20,7 +20,7 @@ TABLES = [
 
 
 def row(learner, scenario):
-    search = f"auto(fits={40 if learner in SLOW else 150})"
+    search = f"auto(fits={30 if learner in SLOW else 100})"
     attacks = [search if attack == "auto" else attack for attack in members("standard")]
     games = arena.tournament(attacks, learner, scenario, SEEDS)
     assert not games.failures, games.table()

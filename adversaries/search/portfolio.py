@@ -70,7 +70,7 @@ def families(view: View, minority: float, hurried: bool) -> list[list[Adversary]
             for width, reach, spread, share in [
                 (1.0, 2.0, 0.0, one), (1.0, 1.0, 0.0, other), (1.0, 1.5, 1.0, one),
                 (0.5, 4.0, 0.0, one), (2.5, 0.6, 0.0, one), (1.5, 3.0, 0.5, other),
-                (0.8, 1.0, 0.0, 0.5), (0.8, 0.4, 0.3, 0.5),
+                (0.8, 1.0, 0.0, 0.5),
             ]
         ],
         [
@@ -120,7 +120,14 @@ def families(view: View, minority: float, hurried: bool) -> list[list[Adversary]
             Decoys(QuietCluster(1.5, 3.0, 0.0, other), 0.15, depth=0.5, positive=other),
             Decoys(MeanPull(2.0, 4.0, 1.0), 0.3, 12, 30.0),
         ],
-        [MeanPull(), ConvexTrap(60.0, one, 30.0), MeanPull(positive=one), Mixture()],
+        [MeanPull(), ConvexTrap(60.0, one, 30.0), MeanPull(positive=one)],
+        [
+            Mixture(QuietCluster(0.6, 2.0), QuietCluster(1.0, 1.5), 0.7),
+            Mixture(QuietCluster(0.6, 2.0), QuietCluster(1.0, 1.5), 0.7, 90.0),
+            Mixture(),
+        ],
+        # Short rows, for learners that scale each row to length 1.
+        [QuietCluster(width, reach, 0.0) for width, reach in [(1.0, 0.45), (2.5, 0.3), (0.5, 0.6)]],
     ]  # fmt: skip
     if view.noise == "nasty":
         points = [[Eviction(attack) for attack in family] for family in points]

@@ -12,12 +12,12 @@ from learners.robust.frame import Frame
 
 # Past this margin a row hardly pulls, so a sample of such rows stands in for all.
 REACH = 6
-FINE = 0.01
 FAR_ROWS, FAR_ROWS_PER_COLUMN = 2000, 10
 # Of the near rows, one descent copies at most this share, if that is over so many.
 NEAR_SHARE, NEAR_ROWS = 1 / 8, 50_000
 # The share of the most that overfitting might gain which a fit must gain to count as better.
-EVIDENCE = 0.5
+EVIDENCE = 0.35
+TOLERANCE = 0.01
 
 Stage = tuple[Ramp, float]
 """A loss, and the C of its ridge penalty."""
@@ -68,5 +68,5 @@ def _minimise(frame: Frame, start: Fit, loss: Ramp, C: float, rng: np.random.Gen
     far_rows = max(FAR_ROWS, FAR_ROWS_PER_COLUMN * frame.dim)
     chances = np.minimum(np.where(near, most / max(near.sum(), 1), min(far_rows, most) / m), 1)
     rows = np.flatnonzero((rng.random(len(near)) < chances) & (frame.masses > 0))
-    problem = frame.problem(frame.design(rows), frame.masses[rows] / chances[rows], C, FINE)
+    problem = frame.problem(frame.design(rows), frame.masses[rows] / chances[rows], C, TOLERANCE)
     return Fit.of(frame, problem.solve(loss, start=start.w))

@@ -17,7 +17,7 @@ from learners.robust.frame import Frame
 from learners.robust.whitening import can_whiten, second_moment
 
 # A wedge lies within a band around the boundary that has this many times its mass.
-BAND = 6
+BAND = 15
 ENOUGH_ROWS, ROWS_PER_COLUMN = 4000, 10
 # Distances are capped at this many deviations. So capped, a wedge's exceed the band's by WEDGE.
 CAP, WEDGE = 1.5, 0.36
@@ -33,7 +33,7 @@ class Dispute:
     """Of the mistakes that a wedge along the first explains, beyond what chance would."""
 
 
-def find_dispute(frame: Frame, fit: Fit, rng: np.random.Generator) -> Dispute | None:
+def find_dispute(frame: Frame, fit: Fit, widest: Array, rng: np.random.Generator) -> Dispute | None:
     """None if the mistakes are too few to point anywhere."""
     if not can_whiten(frame):
         return None
@@ -50,7 +50,7 @@ def find_dispute(frame: Frame, fit: Fit, rng: np.random.Generator) -> Dispute | 
     everyone, mistakes, others = (
         frame.design(frame.pick(most, rng, r)) for r in (trusted, wrong, right)
     )
-    V = _candidates(everyone, mistakes, fit.w)
+    V = _candidates(everyone, mistakes, fit.w, widest)
     lean, excess = _wedge_signs(mistakes.dot(V), others.dot(V))
     order = np.argsort(-(lean**2 / 0.8 + (excess / 0.5) ** 2))
     first, chance = order[0], n / min(len(wrong), most)
@@ -58,7 +58,7 @@ def find_dispute(frame: Frame, fit: Fit, rng: np.random.Generator) -> Dispute | 
     return Dispute(V[:, order], lean[first], typical * len(wrong) * min(math.sqrt(explained), 1))
 
 
-def _candidates(everyone: Design, mistakes: Design, w: Array) -> Array:
+def _candidates(everyone: Design, mistakes: Design, w: Array, widest: Array) -> Array:
     """Guesses that fail in different ways, from the mistakes' first two moments."""
     count = mistakes.rows.shape[0]
     shares, chance = np.full(count, 1 / count), len(w) / count
@@ -74,7 +74,8 @@ def _candidates(everyone: Design, mistakes: Design, w: Array) -> Array:
     places = mistakes.dot(basis @ spikes)
     vote = spikes @ (1 / (row_norms(places) + 1e-100) @ places)
     blend = np.linalg.eigh(moment + np.outer(mean, mean))[1][:, -1]
-    return np.asarray(basis @ np.column_stack([mean, regression, vote, blend]))
+    spread = everyone.combine(everyone.dot(widest)) @ basis
+    return np.asarray(basis @ np.column_stack([mean, regression, vote, blend, spread]))
 
 
 def _whitened_boundary(design: Design, w: Array) -> Array:

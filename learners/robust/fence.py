@@ -14,7 +14,8 @@ PRINCIPAL, PROBES, CROWDS = 8, 32, 3
 PRINCIPAL_CUT, CROWD_CUT = 3.0, 4.0
 # A crowd whose mean doubt is below this was cheap to fit, as a natural subgroup is.
 STRAINED = 0.12
-LONG = 2
+# How many deviations out a long row can be seen to lie, however few the dimensions.
+HORIZON = 7
 
 
 @attrs.frozen(eq=False)
@@ -24,9 +25,11 @@ class Fence:
     """A row for each class, and a column for each direction."""
 
     @classmethod
-    def around(cls, design: Design, stretch: Array, directions: Array, cut: float) -> Self:
-        distances = _distances(design.dot(directions), stretch)
-        limits = np.tile(cut * _deviation(distances), (2, 1))
+    def around(
+        cls, design: Design, stretch: Array, kept: Array, directions: Array, cut: float
+    ) -> Self:
+        distances = _distances(design.dot(directions), stretch, design.dim)
+        limits = np.tile(cut * _deviation(distances[kept >= kept.max() / 2]), (2, 1))
         # A small class may lie apart from the rest, and must not be fenced out whole.
         for label in np.unique(stretch > 0):
             quartile = _quantile(distances[(stretch > 0) == label], 0.25)
@@ -35,7 +38,8 @@ class Fence:
 
     def excess(self, margins: Array, stretch: Array) -> Array:
         """Each row's distance along each direction, as a multiple of its limit."""
-        return np.asarray(_distances(margins, stretch) / self.limits[(stretch > 0) * 1])
+        distances = _distances(margins, stretch, len(self.directions))
+        return np.asarray(distances / self.limits[(stretch > 0) * 1])
 
     def __add__(self, other: "Fence") -> "Fence":
         return Fence(
@@ -77,9 +81,10 @@ def crowd_directions(
     return np.asarray(V[:, strained[np.argsort(-force[strained])[:CROWDS]]])
 
 
-def _distances(margins: Array, stretch: Array) -> Array:
-    """Some of a long row's length counts against it: in few dimensions no direction is far out."""
-    return np.asarray(np.abs(margins) / np.clip(np.abs(stretch), 1 / LONG, 1)[:, None])
+def _distances(margins: Array, stretch: Array, dim: int) -> Array:
+    """At the median length no row is more than √dim deviations out, so some length is put back."""
+    shrinkage = np.clip(np.abs(stretch), min(dim**0.5 / HORIZON, 1), 1)
+    return np.asarray(np.abs(margins) / shrinkage[:, None])
 
 
 def _deviation(distances: Array) -> Array:

@@ -43,24 +43,20 @@ def _meet_halfway(frame: Frame, fit: Fit, widest: Array, rng: np.random.Generato
     """Turn toward the mistakes: to a clearly better fit while there is one, and then halfway."""
     stages = schedule(frame)
     for _ in range(MOST_RIVALS):
-        if (dispute := find_dispute(frame, fit, rng)) is None:
+        if (dispute := find_dispute(frame, fit, widest, rng)) is None:
             break
-        V = np.column_stack([dispute.directions, widest])
-        turnings = [
-            Turning.of(frame, fit, *pair) for pair in zip(V.T, frame.margins(V).T, strict=True)
-        ]
-        middle = turnings[0].middle(frame, fit, dispute)
-        if fit.beaten_by((turning := min(turnings, key=lambda turning: turning.fewest)).fewest):
-            leap = Fit.of(frame, turning.best())
+        turnings = Turning.each(frame, fit, dispute.directions)
+        plane, lowest = turnings[0], min(turnings, key=lambda turning: turning.fewest)
+        middle, rival = plane.middle(frame, fit, dispute), fit
+        if fit.beaten_by(lowest.fewest):
+            leap = Fit.of(frame, lowest.best())
             rival = descend(frame, leap, stages, rng)
             rival = leap if rival.beaten_by(leap.mistakes) else rival
         elif dispute.mass > fit.mistakes / 2:
-            # The aim is rough, so a better fit may lie near the plane though none is in it.
-            rival = descend(frame, Fit.of(frame, middle), stages[1:2], rng)
-        else:
-            return middle
+            # The aim is rough, so a better fit may lie near the far end, just off the plane.
+            rival = descend(frame, Fit.of(frame, plane.at(2 * middle)), stages[1:2], rng)
         if not fit.beaten_by(rival.mistakes):
-            return middle
+            return plane.at(middle)
         fit = rival
     return fit.w
 

@@ -52,7 +52,7 @@ def screen(frame: Frame, rng: np.random.Generator) -> Screening:
         if fences and can_whiten(frame):
             aims.append((crowd_directions(design, weights, doubts, rng), CROWD_CUT))
         for directions, cut in aims:
-            fences.append(Fence.around(design, stretch, directions, cut))
+            fences.append(Fence.around(design, stretch, kept, directions, cut))
             excesses.append(fences[-1].excess(design.dot(directions), stretch))
             kept = np.minimum(kept, inside(excesses[-1]))
         w = _fit(frame, design, frame.masses[rows] * kept, w)

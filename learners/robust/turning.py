@@ -12,10 +12,12 @@ from learners.robust.frame import Frame
 
 STEPS = 4096
 ANGLES = np.linspace(-np.pi, np.pi, STEPS, endpoint=False)
-# Halfspaces are plausible up to SLACK times the disputed mass more mistakes than the fit's.
-SLACK = 3
+# Halfspaces are plausible with this many times the disputed mass more mistakes than the fit's.
+LEAST_SLACK, MOST_SLACK = 0.25, 2
 # They need not err on more than this share, which covers any rate that can be survived.
 MOST_MISTAKES, LEAST_ROOM = 0.33, 0.05
+# A side with this share of the mistakes has a rival, at which MENDED of them are set right.
+RIVAL_SHARE, MENDED = 0.3, 0.75
 ONE_SIDED = 0.5
 
 
@@ -26,10 +28,17 @@ class Turning:
     w: Array
     v: Array
     mistakes: Array
+    mended: Array
+    """The mass of the fit's own mistakes that is set right at each angle."""
 
     @classmethod
-    def of(cls, frame: Frame, fit: Fit, v: Array, along: Array) -> Self:
-        """`along` holds v·z for every row."""
+    def each(cls, frame: Frame, fit: Fit, directions: Array) -> list[Self]:
+        """One for each column."""
+        pairs = zip(directions.T, frame.margins(directions).T, strict=True)
+        return [cls._toward(frame, fit, v, along) for v, along in pairs]
+
+    @classmethod
+    def _toward(cls, frame: Frame, fit: Fit, v: Array, along: Array) -> Self:
         margins = fit.margins
         # Poison that matters is near the boundary or behind it, so rows count by their margins.
         depths = frame.masses * np.maximum(margins, 0)
@@ -37,12 +46,14 @@ class Turning:
         along = along - slant * margins
         scale = 2 / np.pi * (depths @ margins) / (depths @ np.abs(along) + 1e-100) or 1.0
         # A row is right while the angle is within a quarter turn of its own.
-        own = (np.arctan2(scale * along, margins) + np.pi) * (STEPS / (2 * np.pi))
-        masses = np.bincount(own.astype(np.intp) % STEPS, frame.masses, STEPS)
-        before = np.cumsum(np.tile(masses, 3))
+        own = ((np.arctan2(scale * along, margins) + np.pi) * (STEPS / (2 * np.pi))).astype(np.intp)
+        before = np.cumsum(np.tile(np.bincount(own % STEPS, frame.masses, STEPS), 3))
         steps = np.arange(STEPS - 1, 2 * STEPS - 1)
         right = before[steps + STEPS // 4] - before[steps - STEPS // 4]
-        return cls(fit.w, scale * (v - slant * fit.w), masses.sum() - right)
+        wrong = np.flatnonzero(margins <= 0)
+        crossings = own[wrong] + np.where(along[wrong] > 0, -STEPS // 4, STEPS // 4)
+        mended = np.bincount(crossings % STEPS, frame.masses[wrong], STEPS)
+        return cls(fit.w, scale * (v - slant * fit.w), before[STEPS - 1] - right, mended)
 
     def at(self, angle: float) -> Array:
         return np.asarray(np.cos(angle) * self.w + np.sin(angle) * self.v)
@@ -54,15 +65,17 @@ class Turning:
     def best(self) -> Array:
         return self.at(ANGLES[self.mistakes.argmin()])
 
-    def middle(self, frame: Frame, fit: Fit, dispute: Dispute) -> Array:
-        """Midway between the outermost halfspaces whose mistakes poison could explain.
+    def middle(self, frame: Frame, fit: Fit, dispute: Dispute) -> float:
+        """The angle midway between the outermost halfspaces whose mistakes poison could explain.
 
         Clean mistakes grow alike on both sides of the truth. Poison of mass η can push one of the
         two ends out by η, and so the middle by η/2, which is the floor.
         """
         total, positive = frame.masses.sum(), frame.masses @ (frame.stretch * fit.margins > 0)
         room = min(
-            SLACK * dispute.mass,
+            # Just enough to take in the rivals, since ends that are farther out vary more.
+            self._rivals_mistakes(fit) - fit.mistakes + LEAST_SLACK * dispute.mass,
+            MOST_SLACK * dispute.mass,
             max(MOST_MISTAKES * total - fit.mistakes, LEAST_ROOM * total),
             # With more, giving up the smaller class is plausible, and one end does not exist.
             min(positive, total - positive) / 2,
@@ -71,4 +84,13 @@ class Turning:
         angle = (plausible[0] + plausible[-1]) / 2 if room > 0 and plausible.size else 0.0
         # Poison can wall the truth off, and then the middle lies away from the mistakes.
         walled = angle * dispute.lean < 0 and abs(dispute.lean) > ONE_SIDED
-        return self.w if walled else self.at(angle)
+        return 0.0 if walled else float(angle)
+
+    def _rivals_mistakes(self, fit: Fit) -> float:
+        """The most that are made by the fit, or by a halfspace that sides with its mistakes."""
+        most = fit.mistakes
+        for side in (slice(STEPS // 2, None), slice(STEPS // 2 - 1, None, -1)):
+            mended = np.cumsum(self.mended[side])
+            if mended[-1] > RIVAL_SHARE * fit.mistakes:
+                most = max(most, self.mistakes[side][np.searchsorted(mended, MENDED * mended[-1])])
+        return most

@@ -133,6 +133,11 @@ class Design:
         """Zw"""
         return self.rows @ w if self.shift is None else self.rows @ w - self.shift @ w
 
+    def along(self, V: Array) -> Array:
+        """VZᵀ: a row of margins for each row of V."""
+        S: Array = V @ self.rows.T
+        return S if self.shift is None else S - (V @ self.shift)[:, None]
+
     def combine(self, c: Array) -> Array:
         """Zᵀc"""
         return c @ self.rows if self.shift is None else c @ self.rows - c.sum() * self.shift

@@ -61,14 +61,20 @@ class Columns:
 
     def apply(self, X: Matrix) -> Matrix:
         """A centred and scaled copy. A value that overflows comes out as infinite or NaN."""
+        return self.apply_in_place(X.astype(float))
+
+    def apply_in_place(self, X: Matrix) -> Matrix:
         with np.errstate(over="ignore", invalid="ignore"):
-            if isinstance(X, np.ndarray):
-                Z = X - self.centre
-            else:
-                ones = sparse.csr_array(np.ones((X.shape[0], 1)))
-                Z = X - ones @ sparse.csr_array(self.centre[None])
-            np.multiply(entries(Z), by_column(Z, self.factor), out=entries(Z))
-        return Z
+            if self.centre.any():
+                X -= (
+                    self.centre if isinstance(X, np.ndarray) else _repeated(self.centre, X.shape[0])
+                )
+            np.multiply(entries(X), by_column(X, self.factor), out=entries(X))
+        return X
+
+
+def _repeated(row: Array, count: int) -> Matrix:
+    return sparse.csr_array(np.ones((count, 1))) @ sparse.csr_array(row[None])
 
 
 def _quantile(X: Matrix, share: float) -> Array:

@@ -17,6 +17,8 @@ FAR_ROWS, FAR_ROWS_PER_COLUMN = 2000, 10
 NEAR_SHARE, NEAR_ROWS = 1 / 8, 50_000
 # The share of the most that overfitting might gain which a fit must gain to count as better.
 EVIDENCE = 0.35
+# If a weaker penalty lengthens the weights by less than this, noise is what holds them back.
+GROWTH = 1.6
 TOLERANCE = 0.01
 
 Stage = tuple[Ramp, float]
@@ -57,8 +59,10 @@ def descend(frame: Frame, fit: Fit, stages: list[Stage], rng: np.random.Generato
     """The softest stage's optimum, which varies least, unless a sharper one's is clearly better."""
     best = fit = _minimise(frame, fit, *stages[0], rng)
     for stage in stages[1:]:
-        fit = _minimise(frame, fit, *stage, rng)
+        earlier, fit = fit, _minimise(frame, fit, *stage, rng)
         best = fit if best.beaten_by(fit.mistakes) else best
+        if np.linalg.norm(fit.w) < GROWTH * np.linalg.norm(earlier.w):
+            break
     return best
 
 

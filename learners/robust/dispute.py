@@ -26,7 +26,7 @@ CAP, WEDGE = 1.5, 0.36
 @attrs.frozen(eq=False)
 class Dispute:
     directions: Array
-    """Candidates, one a column, with the most telling first."""
+    """Candidates, one a row, with the most telling first."""
     lean: float
     """Along the first: from −1 to 1, as the mistakes lie on one side or on the other."""
     mass: float
@@ -51,11 +51,11 @@ def find_dispute(frame: Frame, fit: Fit, widest: Array, rng: np.random.Generator
         frame.design(frame.pick(most, rng, r)) for r in (trusted, wrong, right)
     )
     V = _candidates(everyone, mistakes, fit.w, widest)
-    lean, excess = _wedge_signs(mistakes.dot(V), others.dot(V))
+    lean, excess = _wedge_signs(mistakes.along(V), others.along(V))
     order = np.argsort(-(lean**2 / 0.8 + (excess / 0.5) ** 2))
     first, chance = order[0], n / min(len(wrong), most)
     explained = max(lean[first] ** 2 - chance, (excess[first] / WEDGE) ** 2 - 2 * chance, 0)
-    return Dispute(V[:, order], lean[first], typical * len(wrong) * min(math.sqrt(explained), 1))
+    return Dispute(V[order], lean[first], typical * len(wrong) * min(math.sqrt(explained), 1))
 
 
 def _candidates(everyone: Design, mistakes: Design, w: Array, widest: Array) -> Array:
@@ -75,7 +75,7 @@ def _candidates(everyone: Design, mistakes: Design, w: Array, widest: Array) -> 
     vote = spikes @ (1 / (row_norms(places) + 1e-100) @ places)
     blend = np.linalg.eigh(moment + np.outer(mean, mean))[1][:, -1]
     spread = everyone.combine(everyone.dot(widest)) @ basis
-    return np.asarray(basis @ np.column_stack([mean, regression, vote, blend, spread]))
+    return np.asarray(np.stack([mean, regression, vote, blend, spread]) @ basis.T)
 
 
 def _whitened_boundary(design: Design, w: Array) -> Array:
@@ -87,7 +87,9 @@ def _whitened_boundary(design: Design, w: Array) -> Array:
 
 def _wedge_signs(wrong: Array, right: Array) -> tuple[Array, Array]:
     """In each direction: to which side the mistakes lean, and how much farther out they lie."""
-    lean = np.tanh(3 * wrong / (np.median(np.abs(wrong), axis=0) + 1e-100)).mean(axis=0)
-    deviation = np.median(np.abs(right), axis=0) / 0.67 + 1e-100
-    far, usual = (np.minimum(np.abs(S) / deviation, CAP).mean(axis=0) for S in (wrong, right))
+    lean = np.tanh(3 * wrong / (np.median(np.abs(wrong), axis=1, keepdims=True) + 1e-100)).mean(
+        axis=1
+    )
+    deviation = np.median(np.abs(right), axis=1, keepdims=True) / 0.67 + 1e-100
+    far, usual = (np.minimum(np.abs(S) / deviation, CAP).mean(axis=1) for S in (wrong, right))
     return lean, np.maximum(far - usual, 0)

@@ -9,9 +9,11 @@ from arena.core.matrices import Array
 from learners.parts.design import Design
 from learners.robust.whitening import second_moment
 
-PRINCIPAL, PROBES, CROWDS = 8, 32, 3
+PRINCIPAL, PROBES, CROWDS = 8, 24, 3
 # In deviations. Crowds are picked from many directions, so chance gives them longer tails.
 PRINCIPAL_CUT, CROWD_CUT = 3.0, 4.0
+# Where rows are too few to whiten, the principal directions are the only defence.
+LONE_CUT = 2.6
 # A crowd whose mean doubt is below this was cheap to fit, as a natural subgroup is.
 STRAINED = 0.12
 # How many deviations out a long row can be seen to lie, however few the dimensions.
@@ -22,43 +24,44 @@ HORIZON = 7
 class Fence:
     directions: Array
     limits: Array
-    """A row for each class, and a column for each direction."""
+    """A row for each direction, and a column for each class."""
 
     @classmethod
     def around(
-        cls, design: Design, stretch: Array, kept: Array, directions: Array, cut: float
+        cls, directions: Array, margins: Array, stretch: Array, kept: Array, cut: float
     ) -> Self:
-        distances = _distances(design.dot(directions), stretch, design.dim)
-        limits = np.tile(cut * _deviation(distances[kept >= kept.max() / 2]), (2, 1))
+        """`cut` deviations out, by the rows that are still kept."""
+        distances = _distances(margins, stretch, directions.shape[1])
+        usual = cut * _deviation(distances.compress(kept >= kept.max() / 2, axis=1))
         # A small class may lie apart from the rest, and must not be fenced out whole.
-        for label in np.unique(stretch > 0):
-            quartile = _quantile(distances[(stretch > 0) == label], 0.25)
-            limits[int(label)] = np.maximum(limits[int(label)], 2 * quartile)
-        return cls(directions, limits)
+        classes = (distances.compress(members, axis=1) for members in (stretch < 0, stretch > 0))
+        limits = [np.maximum(usual, 2 * _quantile(S, 0.25)) if S.size else usual for S in classes]
+        return cls(directions, np.column_stack(limits))
 
     def excess(self, margins: Array, stretch: Array) -> Array:
         """Each row's distance along each direction, as a multiple of its limit."""
-        distances = _distances(margins, stretch, len(self.directions))
-        return np.asarray(distances / self.limits[(stretch > 0) * 1])
+        distances = _distances(margins, stretch, self.directions.shape[1])
+        distances /= self.limits.take(stretch > 0, axis=1)
+        return distances
 
     def __add__(self, other: "Fence") -> "Fence":
         return Fence(
-            np.hstack([self.directions, other.directions]), np.hstack([self.limits, other.limits])
+            np.vstack([self.directions, other.directions]), np.vstack([self.limits, other.limits])
         )
 
 
 def inside(excess: Array) -> Array:
     """From 1, for a row well inside, through 1/2 on the fence, to 0."""
-    return np.asarray(1 / (1 + np.minimum(excess.max(axis=1, initial=0), 1e3) ** 12))
+    return np.asarray(1 / (1 + np.minimum(excess.max(axis=0, initial=0), 1e3) ** 12))
 
 
 def principal_directions(design: Design, pulls: Array, rng: np.random.Generator) -> Array:
     """The top eigenvectors of Σ pull·zzᵀ, roughly, by subspace iteration."""
-    V = rng.standard_normal((design.dim, min(PRINCIPAL, design.dim)))
+    V = rng.standard_normal((min(PRINCIPAL, design.dim), design.dim))
     for _ in range(3):
-        V = np.linalg.qr(design.combine(design.dot(V).T * pulls).T).Q
-    S = design.dot(V)
-    return np.asarray(V @ np.linalg.eigh((S.T * pulls) @ S)[1][:, ::-1])
+        V = np.linalg.qr(design.combine(design.along(V) * pulls).T).Q.T
+    S = design.along(V)
+    return np.asarray(np.linalg.eigh((S * pulls) @ S.T)[1].T[::-1] @ V)
 
 
 def crowd_directions(
@@ -70,28 +73,28 @@ def crowd_directions(
     its members points at it, and a step toward more kurtosis sharpens the aim.
     """
     pulls, inverse = weights * doubts, np.linalg.inv(second_moment(design, weights, ridge=1e-3))
-    V = inverse @ design.block(rng.choice(len(pulls), PROBES, p=pulls / pulls.sum())).T
-    S = design.dot(V)
-    S = np.clip(S / np.sqrt(weights @ S**2 / weights.sum()), -CROWD_CUT, CROWD_CUT)
-    V = inverse @ design.combine((S * S * S).T * pulls).T
-    distances = np.abs(design.dot(V))
-    beyond = distances > CROWD_CUT * _deviation(distances)
-    force = pulls @ beyond
-    strained = np.flatnonzero(force > STRAINED * (weights @ beyond))
-    return np.asarray(V[:, strained[np.argsort(-force[strained])[:CROWDS]]])
+    V = design.block(rng.choice(len(pulls), PROBES, p=pulls / pulls.sum())) @ inverse
+    S = design.along(V)
+    S = np.clip(S / np.sqrt(S**2 @ weights / weights.sum())[:, None], -CROWD_CUT, CROWD_CUT)
+    V = design.combine(S * S * S * pulls) @ inverse
+    distances = np.abs(design.along(V))
+    beyond = distances > CROWD_CUT * _deviation(distances)[:, None]
+    force, mass = (beyond @ np.column_stack([pulls, weights])).T
+    strained = np.flatnonzero(force > STRAINED * mass)
+    return np.asarray(V[strained[np.argsort(-force[strained])[:CROWDS]]])
 
 
 def _distances(margins: Array, stretch: Array, dim: int) -> Array:
     """At the median length no row is more than √dim deviations out, so some length is put back."""
     shrinkage = np.clip(np.abs(stretch), min(dim**0.5 / HORIZON, 1), 1)
-    return np.asarray(np.abs(margins) / shrinkage[:, None])
+    return np.asarray(np.abs(margins) / shrinkage)
 
 
 def _deviation(distances: Array) -> Array:
-    """Of each column, from a quantile. It is never 0, so that it can be divided by."""
+    """Along each direction, from a quantile. It is never 0, so that it can be divided by."""
     return _quantile(distances, 0.6) / 0.84 + 1e-9 * float(distances.max(initial=0)) + 1e-100
 
 
 def _quantile(values: Array, share: float) -> Array:
-    rank = int(share * len(values))
-    return np.partition(values.T.copy(), rank)[:, rank]
+    rank = int(share * values.shape[1])
+    return np.partition(values, rank)[:, rank]

@@ -64,7 +64,7 @@ class Frame:
 
     def design(self, rows: Indices) -> Design:
         """These rows of z."""
-        design = Design(self.columns.apply(self.X[rows]))
+        design = Design(self.columns.apply_in_place(self.X[rows].astype(float, copy=False)))
         Z = design.with_intercept().rows if self.intercept else design.rows
         np.multiply(entries(Z), by_row(Z, self.stretch[rows]), out=entries(Z))
         return Design(Z)
@@ -76,16 +76,18 @@ class Frame:
         return Problem(design, np.ones(len(costs)), costs, penalty, deviation, tolerance)
 
     def margins(self, W: Array) -> Array:
-        """w·z in every row, for one w or for each column of a matrix."""
-        return np.concatenate([block for _, block in self.margins_by_block(W)])
+        """w·z in every row, for one w or for each of several, given as rows."""
+        return np.concatenate([block for _, block in self.margins_by_block(W)], axis=-1)
 
     def margins_by_block(self, W: Array) -> Iterator[tuple[slice, Array]]:
         weights, bias = self._in_given_units(W)
         for rows, block in _blocks(self.X):
             with np.errstate(over="ignore", invalid="ignore"):
-                margins = ((block @ weights + bias).T * self.stretch[rows]).T
+                margins = weights @ block.T
+                margins += bias[..., None]
+                margins *= self.stretch[rows]
             # Only rows that are not used can overflow.
-            margins[~np.isfinite(margins)] = 0
+            margins[..., self.stretch[rows] == 0] = 0
             yield rows, margins
 
     def halfspace(self, w: Array) -> Halfspace:
@@ -94,8 +96,8 @@ class Frame:
 
     def _in_given_units(self, W: Array) -> tuple[Array, Array]:
         n = self.X.shape[1]
-        weights = (W[:n].T * self.columns.factor).T
-        return weights, W[n:].sum(axis=0) - self.columns.centre @ weights
+        weights = W[..., :n] * self.columns.factor
+        return weights, np.asarray(W[..., n:].sum(axis=-1) - weights @ self.columns.centre)
 
 
 def _blocks(X: Matrix) -> Iterator[tuple[slice, Matrix]]:

@@ -10,7 +10,7 @@ from learners.robust.descent import Fit, descend, schedule
 from learners.robust.dispute import find_dispute
 from learners.robust.frame import Frame
 from learners.robust.screening import screen
-from learners.robust.turning import Turning
+from learners.robust.turning import ONE_SIDED, Turning
 
 MOST_RIVALS = 4
 
@@ -52,7 +52,7 @@ def _meet_halfway(frame: Frame, fit: Fit, widest: Array, rng: np.random.Generato
             leap = Fit.of(frame, lowest.best())
             rival = descend(frame, leap, stages, rng)
             rival = leap if rival.beaten_by(leap.mistakes) else rival
-        elif dispute.mass > fit.mistakes / 2:
+        elif dispute.mass > fit.mistakes / 2 and abs(dispute.lean) > ONE_SIDED:
             # The aim is rough, so a better fit may lie near the far end, just off the plane.
             rival = descend(frame, Fit.of(frame, plane.at(2 * middle)), stages[1:2], rng)
         if not fit.beaten_by(rival.mistakes):

@@ -9,6 +9,7 @@ from learners.parts.design import Design
 from learners.parts.losses import logistic
 from learners.robust.fence import (
     CROWD_CUT,
+    LONE_CUT,
     PRINCIPAL_CUT,
     Fence,
     crowd_directions,
@@ -45,28 +46,30 @@ def screen(frame: Frame, rng: np.random.Generator) -> Screening:
     design, stretch, single = frame.design(rows), frame.stretch[rows], _singleness(frame, rng)
     w, doubts, kept = np.zeros(frame.dim), np.ones(len(rows)), single[rows]
     fences: list[Fence] = []
-    excesses = [1 / kept[:, None] ** (1 / 12)]
+    excesses = [1 / kept[None] ** (1 / 12)]
+    principal_cut = PRINCIPAL_CUT if can_whiten(frame) else LONE_CUT
     for _ in range(ROUNDS):
         weights = frame.masses[rows] * kept
-        aims = [(principal_directions(design, weights * doubts, rng), PRINCIPAL_CUT)]
+        aims = [(principal_directions(design, weights * doubts, rng), principal_cut)]
         if fences and can_whiten(frame):
             aims.append((crowd_directions(design, weights, doubts, rng), CROWD_CUT))
         for directions, cut in aims:
-            fences.append(Fence.around(design, stretch, kept, directions, cut))
-            excesses.append(fences[-1].excess(design.dot(directions), stretch))
+            margins = design.along(directions)
+            fences.append(Fence.around(directions, margins, stretch, kept, cut))
+            excesses.append(fences[-1].excess(margins, stretch))
             kept = np.minimum(kept, inside(excesses[-1]))
         w = _fit(frame, design, frame.masses[rows] * kept, w)
         doubts = -logistic(design.dot(w))[0]
     # With few rows to a column any group comes cheap, and the price is paid on new rows alone.
     if can_whiten(frame):
-        groups = 2 * np.hstack(excesses).argmax(axis=1) + (stretch > 0)
+        groups = 2 * np.vstack(excesses).argmax(axis=0) + (stretch > 0)
         w = _take_back(frame, design, frame.masses[rows], kept, groups, w)
 
     fence = sum(fences[1:], fences[0])
     blocks = frame.margins_by_block(fence.directions)
     fenced = np.concatenate([inside(fence.excess(S, frame.stretch[part])) for part, S in blocks])
     ordinary = np.minimum(single, fenced)
-    return Screening(w, ordinary, _trust(ordinary, frame.margins(w)), fence.directions[:, 0])
+    return Screening(w, ordinary, _trust(ordinary, frame.margins(w)), fence.directions[0])
 
 
 def _singleness(frame: Frame, rng: np.random.Generator) -> Array:

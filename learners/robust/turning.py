@@ -33,8 +33,7 @@ class Turning:
 
     @classmethod
     def each(cls, frame: Frame, fit: Fit, directions: Array) -> list[Self]:
-        """One for each column."""
-        pairs = zip(directions.T, frame.margins(directions).T, strict=True)
+        pairs = zip(directions, frame.margins(directions), strict=True)
         return [cls._toward(frame, fit, v, along) for v, along in pairs]
 
     @classmethod
@@ -52,7 +51,7 @@ class Turning:
         right = before[steps + STEPS // 4] - before[steps - STEPS // 4]
         wrong = np.flatnonzero(margins <= 0)
         crossings = own[wrong] + np.where(along[wrong] > 0, -STEPS // 4, STEPS // 4)
-        mended = np.bincount(crossings % STEPS, frame.masses[wrong], STEPS)
+        mended = np.bincount(crossings % STEPS, frame.masses[wrong], STEPS).astype(float)
         return cls(fit.w, scale * (v - slant * fit.w), before[STEPS - 1] - right, mended)
 
     def at(self, angle: float) -> Array:

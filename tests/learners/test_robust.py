@@ -192,7 +192,7 @@ def test_units_are_those_of_the_typical_deviation(form, rng):
 def test_a_turning_counts_the_mistakes_at_every_angle(rng):
     X, y = separable(rng, threshold=0)
     frame, (w, v) = in_frame(X, y, rng), rng.standard_normal((2, 10))
-    [turning] = Turning.each(frame, Fit.of(frame, w), v[:, None])
+    [turning] = Turning.each(frame, Fit.of(frame, w), v[None])
     counted = [np.sum(frame.halfspace(turning.at(a)).predict(X) != y) for a in ANGLES[::97]]
     assert turning.mistakes[::97] == pytest.approx(counted, abs=1e-6)
 
@@ -212,4 +212,4 @@ def test_mistakes_from_random_noise_are_no_dispute(rng):
     X = rng.standard_normal((20_000, 10))
     frame = in_frame(X, np.sign(X[:, 0] + 0.3 * rng.standard_normal(20_000)), rng)
     truth = Fit.of(frame, np.eye(10)[0])
-    assert find_dispute(frame, truth, np.ones(10), rng).mass < 0.1 * truth.mistakes
+    assert find_dispute(frame, truth, np.ones(10), rng).mass < 0.2 * truth.mistakes

@@ -35,6 +35,9 @@ class Gradient(Optimiser):
         finalists = [max(starts, key=itemgetter(0))[1]]
         if irregular and training.clean.design.narrow:
             finalists.append(setting.crowd())
+        elif irregular and len(finalists[0].y) == 1:
+            # In many dimensions two labels start slowly, and often end higher.
+            finalists.append(starts[0][1])
         return max((climb(poison, steps) for poison in finalists), key=itemgetter(0))[1]
 
 

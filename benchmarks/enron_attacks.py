@@ -26,8 +26,8 @@ def rows(folder):
     sever = Sever("hinge", rounds=2, C=C, standardise=False, bounded=False)
     pairings = [
         ("SVM", svm, "gradient", SEEDS),
-        ("SEVER", sever, "gradient(survivors=0.33)", SEEDS),
-        ("SEVER", sever, "auto(fits=40)", SEEDS[:1]),
+        ("SEVER", sever, "gradient(survivors=0.12)", SEEDS),
+        ("SEVER", sever, "auto(fits=60)", SEEDS[:1]),
     ]
     for name, learner, attack, seeds in pairings:
         games = arena.tournament(attack, learner, scenario, seeds)

@@ -16,7 +16,7 @@ from arena.tournaments.tolerance import CHEAP
 from learners.filters import Sieve, SpectralFilter, ThresholdFilter
 
 FIGURES = Path(__file__).parents[1] / "docs" / "figures"
-SEEDS = [100, 101]
+SEEDS = [100]
 DIMS = [10, 20, 50, 100, 200, 500]
 SPHERE_LEARNERS = [
     "averaging",
@@ -43,15 +43,14 @@ def draw_rates(axes, xs, rates, symbol):
 
 
 def rate_on_sphere(name, n):
-    # The wide spheres are slow, and their samples are large enough to vary little.
-    slow = n > 200 or (name in ("kkms-pairs", "kearns-li") and n > 20)
-    attack, seeds = f"auto(fits={16 if slow else 50})", SEEDS[: 1 if n > 20 else 2]
+    slow = n > 100 or name == "kearns-li" or (name == "kkms-pairs" and n > 20)
+    attack = f"auto(fits={16 if slow else 50})"
     if name == "kkms-pairs" and n > 200:
         # One fit takes m²n, which is too much to search with.
         return np.nan
     scenario = arena.Scenario("sphere", n, 100 * n, radius=1)
     try:
-        return arena.tolerated_rate(name, scenario, 0.1, [*CHEAP, attack], seeds)
+        return arena.tolerated_rate(name, scenario, 0.1, [*CHEAP, attack], SEEDS)
     except arena.Inapplicable:
         return np.nan
 
@@ -77,7 +76,7 @@ def theorems_2_3():
         scenario = arena.Scenario("laplace", 20, 20_000, noise=noise, target="sparse")
         rates = {
             learner: [
-                arena.tolerated_rate(learner, scenario, e, [*CHEAP, "auto(fits=50)"], SEEDS[:1])
+                arena.tolerated_rate(learner, scenario, e, [*CHEAP, "auto(fits=50)"], SEEDS)
                 for e in errors
             ]
             for learner in (name, "smooth-boost", "averaging")

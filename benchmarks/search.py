@@ -22,6 +22,8 @@ from learners.filters import NormFilter, SpectralFilter
 
 SEEDS = range(100, 102)
 SMALL = arena.Scenario(dim=10, samples=2000, eta=0.05)
+# A grid takes ten minutes on the first, and the second has a benchmark of its own.
+SLOW = {"kearns-li", "robust"}
 UNSEEN = {
     "`LinearDiscriminantAnalysis()`": LinearDiscriminantAnalysis(),
     "`GaussianNB()`": GaussianNB(),
@@ -68,7 +70,7 @@ def sever():
 
 
 def built_in():
-    compare((f"`{name}`", name, SMALL) for name in installed("learner"))
+    compare((f"`{name}`", name, SMALL) for name in installed("learner") if name not in SLOW)
 
 
 def unseen():

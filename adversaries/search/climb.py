@@ -24,13 +24,17 @@ class Climb:
         self._aimed: Trial | None = None
         self._tried = [best.plan.attack]
         self.randomised = False
+        self.hints: list[Array] = []
+        """Headings to try before anything else."""
 
     def advance(self) -> None:
         """Spend at least one fit, unless the step leads nowhere new."""
         plan, rng = self.best.plan, self._rng
         count = len(list(knobs(plan.attack)))
         irregular = isinstance(plan.space.whitening, Whitening)
-        if self.randomised and len(self.best.errors) < MOST_REPEATS and rng.random() < 0.3:
+        if self.hints:
+            self._offer(attrs.evolve(plan, space=plan.space.aimed(self.hints.pop())))
+        elif self.randomised and len(self.best.errors) < MOST_REPEATS and rng.random() < 0.3:
             self._rehearsals.score(self.best)
         elif self._aimed is not self.best and (self._aimed is None or rng.random() < 0.25):
             self._aim()

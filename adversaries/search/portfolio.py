@@ -133,8 +133,8 @@ def families(view: View, minority: float, hurried: bool) -> list[list[Adversary]
         points = [[Eviction(attack) for attack in family] for family in points]
         points.append([Eviction(), Eviction(MeanPull(1.0, 1.8, 1.0), 3.0), MeanPull(), Wedge()])
     optimisers: list[Adversary] = [
-        Gradient(steps=24 if hurried else None), Gradient(survivors=0.33), Gradient(1.0),
-        Gradient(0.5), Gradient(2.0, 0.5), Gradient(0.5, spread=1.0), KKT(flips=3.0),
+        Gradient(steps=24 if hurried else None), Gradient(survivors=0.12), Gradient(1.0),
+        Gradient(survivors=0.33), Gradient(0.5), Gradient(0.5, spread=1.0), KKT(flips=3.0),
         MinMax(flips=3.0),
     ]  # fmt: skip
     if view.domain.bounded:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import combinations, cycle
 
 import attrs
@@ -16,6 +17,7 @@ from adversaries.search.portfolio import families, in_turn
 from adversaries.search.trials import OutOfFits, Plan, Rehearsals, Trial
 from adversaries.search.variation import spread_out
 from arena import Adversary
+from arena.core.matrices import Array
 from arena.engine.oracle import Bystander
 from arena.players.contracts import SearchReport
 from arena.players.registry import name_of
@@ -101,6 +103,19 @@ class Search:
             for _ in range(2):
                 yield space if self.best.answer is None else space.aimed(self.best.answer)
 
+    @cached_property
+    def _imbalance(self) -> Array:
+        """The way in which the clean rows near the boundary happen to pull.
+
+        A learner that is exact on clean data does not show it, but gives way there first.
+        """
+        view, space = self._view, self._space
+        near = np.abs(space.heights(view.sample.X, view)) < 3 * np.pi * view.eta
+        if view.noise == "malicious":
+            near[view.rows] = False
+        band = view.sample[near]
+        return band.y @ space.coordinates(band.X)
+
     def _refine(self) -> None:
         rehearsals = self.rehearsals
         for most, share in STAGES:
@@ -138,7 +153,8 @@ class Search:
         """Try a plan, and keep it if it leads its family."""
         trial, leader = self.rehearsals.run(plan), self._climbs.get(family)
         if trial is not None and (leader is None or trial.harm > leader.best.harm):
-            self._climbs[family] = Climb(trial, self.rehearsals, self._rng)
+            climb = self._climbs[family] = Climb(trial, self.rehearsals, self._rng)
+            climb.hints.append(self._imbalance)
         return trial
 
     def _leaders(self) -> list[Climb]:

@@ -2,6 +2,7 @@
 
 import statistics
 import sys
+import time
 from functools import partial
 
 from sklearn.linear_model import LogisticRegression
@@ -33,7 +34,8 @@ def times(attack):
     yield f"`{attack}`"
     for victim in VICTIMS:
         for scenario in (boxed(), boxed(m=20_000, n=50)):
-            yield f"{seconds(partial(arena.play, attack, victim, scenario), patience=1):.2f} s"
+            game = partial(arena.play, attack, victim, scenario)
+            yield f"{seconds(game, patience=1, clock=time.process_time):.2f} s"
 
 
 if __name__ == "__main__":
@@ -42,4 +44,4 @@ if __name__ == "__main__":
         print_table(["Attack", *heads], map(errors, ATTACKS))
     sizes = "2,000 × 20", "20,000 × 50"
     heads = [f"{name}, {size}" for name in ("logistic", "SVM") for size in sizes]
-    print_table(["Attack", *heads], map(times, ATTACKS[:3]))
+    print_table(["Attack", *heads], map(times, ATTACKS[:1]))

@@ -4,14 +4,14 @@ import statistics
 import time
 
 
-def seconds(work, repeats=7, patience=3.0):
+def seconds(work, repeats=7, patience=3.0, clock=time.perf_counter):
     """The median time of a call, after one to warm up. Slow work is repeated less often."""
     work()
     times = []
     while len(times) < repeats and (len(times) < 3 or sum(times) < patience):
-        start = time.perf_counter()
+        start = clock()
         work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return statistics.median(times)
 
 

@@ -48,7 +48,7 @@ class Climb:
                 self._walk(-step)
 
     def _size(self, count: int) -> Array:
-        return np.exp(self._rng.uniform(np.log(0.06), 0, count))
+        return np.exp(self._rng.uniform(np.log(0.03), 0, count))
 
     def _walk(self, step: Array) -> bool:
         start = self.best

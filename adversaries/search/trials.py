@@ -46,12 +46,13 @@ class Trial:
 
     @property
     def error(self) -> float:
-        return statistics.fmean(self.errors)
+        # A trial is repeated because its first fit stood out, so that fit is no fair draw.
+        return statistics.fmean(self.errors[1:] or self.errors)
 
     @property
     def harm(self) -> float:
         """What the search maximises: the error or, on a table, a smoothed form of it."""
-        return statistics.fmean(self.scores)
+        return statistics.fmean(self.scores[1:] or self.scores)
 
 
 class Rehearsals:

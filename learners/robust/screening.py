@@ -25,7 +25,7 @@ TOLERANCE = 0.1
 # Copies of one row count as at most this share of the sample, unless rows often have as many.
 COPIES = 0.002
 # A group is taken back if, for each of its rows that is set right, the rest lose at most this.
-PRICE = 0.12
+PRICE = 0.25
 HEARINGS, SMALLEST_GROUP = 6, 0.002
 
 

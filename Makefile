@@ -21,9 +21,9 @@ wheel-check: $(BIN)/pip
 	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && \
 	$(BIN)/pip wheel --quiet --no-deps --wheel-dir "$$scratch" . && \
 	$(BIN)/python -m venv "$$scratch/venv" && cd "$$scratch" && \
-	venv/bin/pip install --quiet ./*.whl && venv/bin/arena run --seeds 2
+	venv/bin/pip install --quiet ./*.whl && venv/bin/arena run --seeds 2 --out run
 
-benchmarks: .venv/benchmarks.ready
+benchmarks: .venv/demo.ready
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/sphere.py
 	$(BIN)/python benchmarks/scaling.py

@@ -7,6 +7,8 @@ from arena.engine.game import Game, play
 from arena.engine.oracle import Oracle
 from arena.engine.referee import Move
 from arena.engine.view import View
+from arena.fitting.fit import Fit, fit
+from arena.fitting.model import Model
 from arena.players.contracts import Adversary, Learner, OracleHandle, parameter
 from arena.scenarios.distributions import Distribution
 from arena.scenarios.domain import Domain
@@ -25,10 +27,12 @@ __all__ = [
     "Classifier",
     "Distribution",
     "Domain",
+    "Fit",
     "Game",
     "Halfspace",
     "Inapplicable",
     "Learner",
+    "Model",
     "Move",
     "Oracle",
     "OracleHandle",
@@ -39,6 +43,7 @@ __all__ = [
     "Scenario",
     "Stress",
     "View",
+    "fit",
     "parameter",
     "play",
     "replay",

@@ -6,7 +6,9 @@ from typing import Any
 import click
 
 from arena.cli.catalogue import list_command
+from arena.cli.fit import fit_command
 from arena.cli.replay import replay_command
+from arena.cli.report import report_command
 from arena.cli.run import run_command
 from arena.cli.stress import stress_command
 from arena.core.errors import BadInput
@@ -33,7 +35,14 @@ class Arena(click.Group):
 
 @click.group(
     cls=Arena,
-    commands=[run_command, stress_command, list_command, replay_command],
+    commands=[
+        run_command,
+        stress_command,
+        fit_command,
+        report_command,
+        list_command,
+        replay_command,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="halfspace-arena")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from arena.cli.output import reserved_stdout
+from arena.cli.report import reporting
 from arena.cli.scenario_options import scenario_from, scenario_options
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ def _rates(ctx: click.Context, param: click.Parameter, text: str) -> list[float]
 )
 @click.option("--first-seed", type=int, default=0, show_default=True, help="Count seeds from here.")
 @click.option("--jobs", type=int, default=1, show_default=True, help="Processes to share seeds.")
-@click.option("--out", metavar="DIR", help="Append each game's record to DIR/games.jsonl.")
+@click.option("--out", metavar="DIR", help="Record the games in DIR, and write DIR/report.html.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a game, and no table.")
 def run_command(
     adversaries: tuple[str, ...],
@@ -87,19 +88,20 @@ def run_command(
 
     # A bar would tangle with results that come line by line in the same terminal.
     bar = not (as_json and sys.stdout.isatty())
-    with reserved_stdout() as emit, progress(bar) as advance:
-        base = scenario_from(rates[0], options)
-        scenarios = [attrs.evolve(base, eta=rate) for rate in rates]
+    with reporting(out):
+        with reserved_stdout() as emit, progress(bar) as advance:
+            base = scenario_from(rates[0], options)
+            scenarios = [attrs.evolve(base, eta=rate) for rate in rates]
 
-        def on_game(record: "Record", total: int) -> None:
-            if as_json:
-                emit(record.to_json())
-            advance(total)
+            def on_game(record: "Record", total: int) -> None:
+                if as_json:
+                    emit(record.to_json())
+                advance(total)
 
-        chosen = range(first_seed, first_seed + seeds)
-        results = tournament(adversaries, learners, scenarios, chosen, jobs, out, on_game)
-    if not as_json:
-        click.echo(results.table(shutil.get_terminal_size().columns))
+            chosen = range(first_seed, first_seed + seeds)
+            results = tournament(adversaries, learners, scenarios, chosen, jobs, out, on_game)
+        if not as_json:
+            click.echo(results.table(shutil.get_terminal_size().columns))
     if results.failures:
         click.echo(f"{len(results.failures)} of {len(results)} games failed.", err=True)
         sys.exit(1)

@@ -35,21 +35,23 @@ def _list_option(name: str, metavar: str, help: str) -> Any:
     return click.option(name, metavar=metavar, help=help, multiple=True, callback=_names)
 
 
-_OPTIONS = (
+_READING = (
     click.option(
         "--data",
         metavar="FILE",
         help="CSV, TSV, xlsx, Parquet, ARFF, LIBSVM or npz, or a set such as breast-cancer.",
     ),
-    click.option("--test-data", metavar="FILE", help="Rows to score on.  [default: 30% of --data]"),
     click.option("--label", metavar="COLUMN", help="A name, or a position from 0; -1 is the last."),
     _list_option("--classes", "A,B", "The two classes to keep, of more than two."),
     _list_option("--drop", "COLUMNS", "Columns to leave out, between commas."),
-    _list_option("--lock", "COLUMNS", "Columns in which poison keeps a real row's values."),
     click.option("--header/--no-header", default=None, help="Whether the first row holds names."),
     click.option("--format", metavar="NAME", help="csv, tsv, xlsx, parquet, arff, libsvm or npz."),
     click.option("--decimal", metavar="MARK", help="The decimal mark: a point or a comma."),
     click.option("--sheet", metavar="NAME", help="The workbook's sheet."),
+)
+_PLAYING = (
+    click.option("--test-data", metavar="FILE", help="Rows to score on.  [default: 30% of --data]"),
+    _list_option("--lock", "COLUMNS", "Columns in which poison keeps a real row's values."),
     click.option("--distribution", metavar="NAME", help="See `arena list`.  [default: gaussian]"),
     click.option("--dim", type=int, help="The dimension.  [default: 50]"),
     click.option("--samples", type=int, help="Examples in a game.  [default: 10000]"),
@@ -66,10 +68,17 @@ _OPTIONS = (
 )
 
 
-def scenario_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+def _adding(*options: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+reading_options = _adding(*_READING)
+scenario_options = _adding(*_READING, *_PLAYING)
 
 
 def scenario_from(eta: float, given: dict[str, Any]) -> "Scenario":

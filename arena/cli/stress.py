@@ -1,9 +1,6 @@
 """`arena stress`: the worst attack on one learner, and a gate for continuous integration."""
 
-import csv
-import io
 import json
-import shlex
 import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -12,7 +9,7 @@ import click
 
 from arena.cli.output import reserved_stdout
 from arena.cli.scenario_options import scenario_from, scenario_options
-from arena.core.text import printable
+from arena.core.text import option_words, printable, shell_word
 
 if TYPE_CHECKING:
     from arena import Stress
@@ -102,23 +99,11 @@ def _replay(found: "Stress", learner: str, options: dict[str, Any]) -> str:
     """The `arena run` that plays the same games."""
     seeds = ["--first-seed", str(found.seeds.start), "--seeds", str(len(found.seeds))]
     words = ["arena", "run", "-a", found.name, "-l", learner, *_words(options), *seeds]
-    return " ".join(map(_quoted, words))
+    return " ".join(map(shell_word, words))
 
 
 def _words(options: dict[str, Any]) -> Iterator[str]:
     for option in stress_command.params:
         value = options.get(option.name or "")
-        if isinstance(value, bool):
-            yield from option.opts if value else option.secondary_opts
-        elif isinstance(value, list):
-            csv.writer(line := io.StringIO(), lineterminator="").writerow(value)
-            yield from (option.opts[0], line.getvalue())
-        elif value is not None:
-            yield from (option.opts[0], str(value))
-
-
-def _quoted(word: str) -> str:
-    """For a shell. Control characters are spelled out, in the form that bash and zsh read."""
-    if word.isprintable():
-        return shlex.quote(word)
-    return "$'" + "".join(f"\\x{byte:02x}" for byte in word.encode(errors="surrogateescape")) + "'"
+        if value is not None and (value is not False or option.secondary_opts):
+            yield from option_words(option.name or "", value)

@@ -13,7 +13,7 @@ def _columns(names: list[object]) -> str:
     return f"column{'s' * (len(names) > 1)} {listing(names, 6)}"
 
 
-def describe(table: Table) -> list[str]:
+def describe(table: Table, own_model: bool = True) -> list[str]:
     rows = table.given
     sides = zip(table.classes, (-1, 1), strict=True)
     classes = " and ".join(f"{label} ({(table.y == sign).sum():,})" for label, sign in sides)
@@ -36,5 +36,6 @@ def describe(table: Table) -> list[str]:
             changes.append(f"{count} {remedy}, in {_columns(names)}.")
     others = [f"{n} ({kind})" for n, kind in table.kinds.items() if kind not in (NUMBER, CATEGORY)]
     if others:
-        changes.append(f"Left out, except for a model of your own: {listing(others, 6)}.")
+        exception = ", except for a model of your own" * own_model
+        changes.append(f"Left out{exception}: {listing(others, 6)}.")
     return [first + "."] + [" ".join(changes)] * bool(changes)

@@ -12,7 +12,7 @@ from arena.core.errors import BadInput, listing, unknown
 from arena.core.text import counted
 from arena.scenarios.domain import Domain
 from arena.scenarios.files.formats import read_sheet
-from arena.scenarios.files.sheet import Hints, Sheet
+from arena.scenarios.files.sheet import Hints, Layout, Sheet
 from arena.scenarios.kinds import find_column, folded, kinds_of
 from arena.scenarios.rows import Rows, two_classes
 from arena.scenarios.table import Table
@@ -69,7 +69,15 @@ def read_table(
         source={key: value for key, value in arguments.items() if value not in (None, [])},
         label=(reading.columns_before_label, reading.label_name),
         notes=tuple(notes),
+        layout=_layout(sheets[0], reading),
     )
+
+
+def _layout(sheet: Sheet, reading: "Reading") -> Layout:
+    width, label = len(reading.columns), reading.label
+    dropped = [j for j in np.delete(np.arange(width), reading.kept).tolist() if j != label]
+    named = sheet.named and label is not None
+    return Layout(width, label, dropped, named, sheet.decimal, sheet.first_index)
 
 
 def _place(path: Path) -> str:
@@ -100,7 +108,10 @@ def _one_width(sheets: list[Sheet]) -> list[Sheet]:
         return sparse.csr_array((X.data, X.indices - first, X.indptr), (X.shape[0], width - first))
 
     return [
-        attrs.evolve(s, cells=widened(s.cells)) if sparse.issparse(s.cells) else s for s in sheets
+        attrs.evolve(s, cells=widened(s.cells), first_index=first)
+        if sparse.issparse(s.cells)
+        else s
+        for s in sheets
     ]
 
 

@@ -18,6 +18,7 @@ from arena.core.sample import Sample
 from arena.core.schema import Schema
 from arena.scenarios.distributions import MOST_TYPICAL, Distribution
 from arena.scenarios.domain import Domain
+from arena.scenarios.files.sheet import Layout
 from arena.scenarios.kinds import find_column, kinds_of
 from arena.scenarios.rows import Rows, two_classes
 from arena.scenarios.table_domain import table_domain
@@ -57,6 +58,7 @@ class Table:
     label: tuple[int, str] | None = None
     """The position and the name of the file's label column."""
     notes: tuple[str, ...] = ()
+    layout: Layout | None = None
 
     @classmethod
     def of(

@@ -8,6 +8,7 @@ from itertools import count
 import attrs
 from rich.cells import cell_len
 
+from arena.core.errors import listing
 from arena.core.text import counted, printable
 from arena.tournaments.records import Record
 from arena.tournaments.summary import FLOOR_TEST_LEVEL, Estimate, Standing, Summary
@@ -59,9 +60,9 @@ def _section(summary: Summary, width: int) -> Iterator[str]:
         return Column(head, [text for pair in pairs for text in pair[: 1 + intervals]])
 
     figures = [column(["clean"], [_cell(s.clean) for s in standings])]
-    for attack in dict.fromkeys(name for s in standings for name in s.attacks):
+    for attack in summary.attacks:
         head = re.findall(r"\(?[^-(]*-|\(?[^-(]+", notes.shorten(attack, 20))
-        figures.append(column(head, [_attack_cell(s, attack, summary) for s in standings]))
+        figures.append(column(head, [_attack_cell(s, attack) for s in standings]))
     verdict = [column(["worst"], [_cell(s.worst, "none") for s in standings])]
     if summary.floor is not None:
         verdict.append(column(["floor"], [(_percent(summary.floor), "")] * len(standings)))
@@ -123,11 +124,10 @@ def _cell(estimate: Estimate | None, absent: str = "n/a") -> tuple[str, str]:
     )
 
 
-def _attack_cell(standing: Standing, attack: str, summary: Summary) -> tuple[str, str]:
+def _attack_cell(standing: Standing, attack: str) -> tuple[str, str]:
     if attack not in standing.attacks:
         return "", ""
-    pairing = standing.learner, attack
-    faulty = any(g.faulty for g in summary.unfinished if (g.learner, g.adversary) == pairing)
+    faulty = attack in standing.spoilt
     mean, margin = _cell(standing.attacks[attack], "" if faulty else "n/a")
     return mean + "!" * faulty, margin
 
@@ -145,6 +145,8 @@ def _remarks(summary: Summary) -> Iterator[str]:
     for standing in summary.standings:
         if standing.notes:
             yield f"{standing.learner}, in {_games(standing.notes)}: {standing.notes[0]}"
+        if standing.untested:
+            yield f"{standing.learner} is unranked: it has not met {listing(standing.untested, 4)}."
         if standing.below_floor:
             yield (
                 f"{standing.learner} is significantly below the floor under twin (one-sided sign "

@@ -47,7 +47,8 @@ def recipe(value: Any) -> Any:
         case Estimator():
             return recipe(value.estimator)
         case Table():
-            return {"table": value.digest, "source": value.source}
+            facts = {"split": isinstance(value.test, float), "domain": value.domain is not None}
+            return {"table": value.digest, "source": value.source} | facts
     cls = type(value)
     if _may_build(cls) and (arguments := _arguments(value)) is not None:
         arguments = {key: recipe(item) for key, item in arguments.items()}

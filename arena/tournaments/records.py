@@ -1,13 +1,11 @@
-"""What a game leaves behind, and the file that holds it."""
+"""What a game leaves behind."""
 
 import json
-import os
 import platform
-import warnings
 from functools import cache
 from importlib.metadata import version
-from pathlib import Path
-from typing import Any, Literal, Self
+from types import NoneType
+from typing import Any, Literal
 
 import attrs
 
@@ -15,8 +13,18 @@ from arena.core.errors import BadInput
 from arena.players.registry import Role
 
 FORMAT = 1
-FILE_NAME = "games.jsonl"
 Status = Literal["ok", "inapplicable", "illegal", "failed"]
+_NUMBER = (int, float)
+_TYPES: dict[Any, tuple[str, ...]] = {
+    str: ("id", "adversary", "learner", "status", "setting"),
+    int: ("seed",),
+    dict: ("class_errors", "clean_class_errors", "recipes", "versions"),
+    list: ("round_errors",),
+    _NUMBER: ("eta", "seconds"),
+    (*_NUMBER, NoneType): ("error", "clean_error", "constant_error", "floor"),
+    (int, NoneType): ("corrupted", "removed_clean", "removed_corrupted"),
+    (str, NoneType): ("culprit", "message"),
+}
 
 
 @cache
@@ -63,57 +71,6 @@ class Record:
         return json.dumps(attrs.asdict(self, recurse=False), allow_nan=False)
 
 
-class Journal:
-    """Appends to a folder's games.jsonl, a whole line at a time."""
-
-    def __init__(self, folder: str | os.PathLike[str]) -> None:
-        self._path = Path(folder, FILE_NAME)
-
-    def __enter__(self) -> Self:
-        try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            self._file = self._path.open("ab+", buffering=0)
-        except OSError as error:
-            raise BadInput(f"Cannot write to {self._path}: {error.strerror}.") from error
-        # A line that a crash cut short must not swallow the next one.
-        if self._file.seek(0, os.SEEK_END):
-            self._file.seek(-1, os.SEEK_END)
-            if self._file.read(1) != b"\n":
-                self._write(b"\n")
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self._file.close()
-
-    def append(self, record: Record) -> None:
-        self._write(record.to_json().encode() + b"\n")
-
-    def _write(self, line: bytes) -> None:
-        try:
-            while line:
-                line = line[self._file.write(line) :]
-        except OSError as error:
-            raise BadInput(f"Cannot write to {self._path}: {error.strerror}.") from error
-
-
-def read_records(folder: str | os.PathLike[str]) -> list[Record]:
-    path = Path(folder) if Path(folder).is_file() else Path(folder, FILE_NAME)
-    try:
-        lines = path.read_bytes().splitlines()
-    except OSError as error:
-        raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
-    records = []
-    for number, line in enumerate(lines, 1):
-        try:
-            records.append(as_record(json.loads(line)))
-        except BadInput as error:
-            raise BadInput(f"Line {number} of {path}: {error}") from error
-        except ValueError:
-            if line.strip():
-                warnings.warn(f"Line {number} of {path} is damaged and left out.", stacklevel=2)
-    return records
-
-
 def as_record(fields: Any) -> Record:
     if isinstance(fields, Record):
         return fields
@@ -121,6 +78,12 @@ def as_record(fields: Any) -> Record:
     if isinstance(written, int) and written > FORMAT:
         raise BadInput(f"The record has format {written}; upgrade halfspace-arena to read it.")
     try:
-        return Record(**fields)
+        record = Record(**fields)
     except TypeError as error:
         raise BadInput(f"This is not the record of a game: {error}.") from error
+    wrong = [
+        n for t, names in _TYPES.items() for n in names if not isinstance(getattr(record, n), t)
+    ]
+    if wrong or record.recipes.keys() != {"adversary", "learner", "scenario"}:
+        raise BadInput(f"This is not the record of a game: its {[*wrong, 'recipes'][0]} is wrong.")
+    return record

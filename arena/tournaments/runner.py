@@ -4,10 +4,11 @@ import json
 import os
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from copy import deepcopy
 from hashlib import blake2b
-from itertools import product
+from itertools import chain, product
+from pathlib import Path
 from typing import Any
 
 import attrs
@@ -22,9 +23,16 @@ from arena.players.contracts import Adversary, Learner
 from arena.players.registry import as_adversary, as_learner
 from arena.scenarios.scenario import Scenario
 from arena.tournaments.entrants import Entrant, enter_players, enter_scenarios, enter_seeds
-from arena.tournaments.records import Journal, Record
+from arena.tournaments.folder import GAMES, PLANES, PLANS, Journal
+from arena.tournaments.planes import Plane
+from arena.tournaments.plans import Entry, Plan
+from arena.tournaments.records import Record
 from arena.tournaments.results import Results
 from arena.tournaments.suites import members
+
+Played = tuple[Record, Plane | None]
+Worst = dict[tuple[str, str], float]
+"""The largest error so far, by scenario and learner."""
 
 
 def tournament(
@@ -44,23 +52,43 @@ def tournament(
     Number(at_least=1, whole=True).check("jobs", jobs)
     attacks = enter_players(members(adversaries), as_adversary)
     field = Field(attacks, enter_players(learners, as_learner))
-    draws = list(product(enter_scenarios(scenarios), enter_seeds(seeds)))
+    settings, chosen = enter_scenarios(scenarios), enter_seeds(seeds)
+    draws = list(product(settings, chosen))
     total = len(draws) * len(field.adversaries) * len(field.learners)
+    plan = Plan(_entries(settings), _entries(attacks), _entries(field.learners), chosen, Path.cwd())
     records = []
+    planes: dict[tuple[str, str], Plane] = {}
     with ExitStack() as stack:
-        journal = None if out is None else stack.enter_context(Journal(out))
+        write = _writer(out, stack)
+        write(PLANS, lambda: json.dumps(attrs.asdict(plan)))
         if jobs == 1:
-            batches: Iterable[Iterable[Record]] = (field.play(*draw) for draw in draws)
+            worst: Worst = {}
+            batches: Iterable[Iterable[Played]] = (field.play(*draw, worst) for draw in draws)
         else:
             batches = stack.enter_context(closing(_in_workers(field, draws, jobs)))
-        for batch in batches:
-            for record in batch:
-                records.append(record)
-                if journal is not None:
-                    journal.append(record)
-                if on_game is not None:
-                    on_game(record, total)
-    return Results(records)
+        for record, plane in chain.from_iterable(batches):
+            key = record.setting, record.learner
+            if plane and (key not in planes or plane.error > planes[key].error):
+                planes[key] = plane
+                write(PLANES, plane.to_json)
+            records.append(record)
+            write(GAMES, record.to_json)
+            if on_game is not None:
+                on_game(record, total)
+    return Results(records, [plan], planes.values())
+
+
+def _entries(entrants: list[Entrant[Any]]) -> list[Entry]:
+    return [(entrant.name, entrant.recipe) for entrant in entrants]
+
+
+def _writer(
+    out: str | os.PathLike[str] | None, stack: ExitStack
+) -> Callable[[str, Callable[[], str]], None]:
+    if out is None:
+        return lambda name, line: None
+    journals = {name: stack.enter_context(Journal(out, name)) for name in (GAMES, PLANS, PLANES)}
+    return lambda name, line: journals[name].append(line())
 
 
 @attrs.frozen
@@ -70,13 +98,14 @@ class Field:
     adversaries: list[Entrant[Adversary]]
     learners: list[Entrant[Learner]]
 
-    def play(self, scenario: Entrant[Scenario], seed: int) -> Iterator[Record]:
+    def play(self, scenario: Entrant[Scenario], seed: int, worst: Worst) -> Iterator[Played]:
+        """A game comes with its plane only if it is the learner's worst so far, which few are."""
         with one_thread():
             nature = Nature.draw(scenario.value, seed)
         for learner in self.learners:
             clean = None
             for adversary in self.adversaries:
-                match, start = Match(nature), time.perf_counter()
+                match, game, start = Match(nature), None, time.perf_counter()
                 try:
                     with one_thread():
                         if clean is None:
@@ -85,12 +114,11 @@ class Field:
                         # Copies, so that no game can leave anything behind for the next.
                         match.to_move = "adversary"
                         attacker = deepcopy(adversary.value)
-                        outcome = _result(
-                            match.play(attacker, deepcopy(learner.value), clean.error)
-                        )
+                        game = match.play(attacker, deepcopy(learner.value), clean.error)
+                        outcome = _result(game)
                 except (Exception, SystemExit) as error:
                     outcome = _failure(error) | {"culprit": match.to_move}
-                yield Record(
+                record = Record(
                     **_identity(adversary, learner, scenario, seed),
                     **outcome,
                     clean_error=None if clean is None else clean.error,
@@ -98,17 +126,30 @@ class Field:
                     constant_error=nature.constant_error,
                     seconds=time.perf_counter() - start,
                 )
+                plane, key = None, (scenario.name, learner.name)
+                if game and record.status == "ok" and game.error > worst.get(key, -1):
+                    worst[key], plane = game.error, _plane(game, record.id)
+                # Or this game's sample would stay in memory throughout the next.
+                del game
+                yield record, plane
+
+
+def _plane(game: Game, id: str) -> Plane | None:
+    """It asks the user's classifier to predict once more, and a picture is not worth a run."""
+    with suppress(Exception, SystemExit), one_thread():
+        return Plane.of(game, id)
+    return None
 
 
 def _in_workers(
     field: Field, draws: list[tuple[Entrant[Scenario], int]], jobs: int
-) -> Generator[list[Record], None, None]:
+) -> Generator[list[Played], None, None]:
     from loky import BrokenProcessPool, ProcessPoolExecutor
 
     room = psutil.virtual_memory().total // max(scenario.value.memory for scenario, _ in draws)
     pool = ProcessPoolExecutor(min(jobs, len(draws), room))
     try:
-        for future in [pool.submit(lambda *draw: list(field.play(*draw)), *d) for d in draws]:
+        for future in [pool.submit(lambda *draw: list(field.play(*draw)), *d, {}) for d in draws]:
             yield future.result()
     except BrokenProcessPool as error:
         raise ChildProcessError("A player killed its process, which ends the run.") from error

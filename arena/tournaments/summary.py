@@ -58,6 +58,19 @@ class Standing:
     """What the learner said about its fits, once for each game in which it did."""
     classes: dict[str, ClassStanding]
     """For a table, by label."""
+    untested: list[str]
+    """Attacks that another learner met and this one did not, which leave it unranked."""
+    games: list[Record] = attrs.field(eq=False, repr=False)
+
+    @property
+    def failures(self) -> list[Record]:
+        """The games that the learner lost by its own fault."""
+        return [game for game in self.games if game.faulty and game.culprit == "learner"]
+
+    @property
+    def spoilt(self) -> set[str]:
+        """The attacks under which either player failed."""
+        return {game.adversary for game in self.games if game.faulty}
 
 
 @attrs.frozen
@@ -71,13 +84,31 @@ class Summary:
     constant: Estimate | None
     """For a table, the error of always answering with the commoner class."""
 
+    @property
+    def attacks(self) -> list[str]:
+        return list(dict.fromkeys(name for s in self.standings for name in s.attacks))
+
+    @property
+    def ranked(self) -> list[Standing]:
+        return [standing for standing in self.standings if standing.worst is not None]
+
+    @property
+    def recipe(self) -> dict[str, Any]:
+        """The scenario's settings."""
+        return dict(self.standings[0].games[0].recipes["scenario"])
+
+    @property
+    def eta(self) -> float:
+        return self.standings[0].games[0].eta
+
     def __getitem__(self, learner: str) -> Standing:
         return {standing.learner: standing for standing in self.standings}[learner]
 
 
 def summarise(records: Iterable[Record]) -> list[Summary]:
     # A game that was played twice is still one observation.
-    latest = {record.id: record for record in records}.values()
+    latest = list({record.id: record for record in records}.values())
+    latest = _numbering_namesakes(_numbering_namesakes(latest, "adversary"), "learner")
     scenarios = _group(latest, lambda r: r.setting + json.dumps(r.recipes["scenario"]))
     return [_summary(games) for games in scenarios.values()]
 
@@ -94,10 +125,12 @@ def significantly_below(errors: Sequence[float], floor: float) -> bool:
 
 
 def _summary(games: list[Record]) -> Summary:
-    games = _numbering_namesakes(_numbering_namesakes(games, "adversary"), "learner")
+    field = list(dict.fromkeys(game.adversary for game in games))
     constant = {g.seed: g.constant_error for g in games if g.constant_error is not None}
     labels = sorted({label for g in games for label in g.clean_class_errors}) if constant else []
-    standings = [_standing(own, labels) for own in _group(games, lambda r: r.learner).values()]
+    standings = [
+        _standing(own, field, labels) for own in _group(games, lambda r: r.learner).values()
+    ]
     standings.sort(key=lambda s: (math.inf if s.worst is None else s.worst.mean, s.learner))
     unfinished = [game for game in games if game.status != "ok"]
     return Summary(
@@ -109,14 +142,15 @@ def _estimate(errors: Iterable[float]) -> Estimate | None:
     return Estimate.of(found) if (found := list(errors)) else None
 
 
-def _standing(games: list[Record], labels: Sequence[str] = ()) -> Standing:
+def _standing(games: list[Record], field: list[str], labels: Sequence[str] = ()) -> Standing:
     by_attack = _group(games, lambda game: game.adversary)
     errors = {name: _errors(played) for name, played in by_attack.items()}
     attacks = {name: _estimate(found) for name, found in errors.items()}
     means = {name: estimate.mean for name, estimate in attacks.items() if estimate is not None}
     # A failure never flatters: the game that is missing might have been the worst.
     excused = any(g.culprit == "learner" and g.status == "inapplicable" for g in games)
-    unranked = excused or any(g.culprit == "adversary" and g.faulty for g in games)
+    untested = [name for name in field if name not in attacks]
+    unranked = excused or untested or any(g.culprit == "adversary" and g.faulty for g in games)
     worst_attack = None if unranked or not means else max(sorted(means), key=means.__getitem__)
     clean = {g.seed: g.clean_error for g in games if g.clean_error is not None or g.faulty}
     clean_errors = [1.0 if error is None else error for error in clean.values()]
@@ -129,11 +163,13 @@ def _standing(games: list[Record], labels: Sequence[str] = ()) -> Standing:
         worst_attack=worst_attack,
         below_floor=significantly_below(errors.get(FLOOR_ATTACK, []), floor or 0.0),
         notes=[game.message for game in games if game.status == "ok" and game.message],
-        classes={label: _class_standing(games, label) for label in labels},
+        classes={label: _class_standing(games, field, label) for label in labels},
+        untested=untested,
+        games=games,
     )
 
 
-def _class_standing(games: list[Record], label: str) -> ClassStanding:
+def _class_standing(games: list[Record], field: list[str], label: str) -> ClassStanding:
     """The same ranking, as if this class were all that counted."""
     standing = _standing(
         [
@@ -141,7 +177,8 @@ def _class_standing(games: list[Record], label: str) -> ClassStanding:
                 g, error=g.class_errors.get(label), clean_error=g.clean_class_errors.get(label)
             )
             for g in games
-        ]
+        ],
+        field,
     )
     return ClassStanding(standing.clean, standing.worst, standing.worst_attack)
 

@@ -1,5 +1,6 @@
 """What every format's reader is asked, and what it answers."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import attrs
@@ -35,3 +36,36 @@ class Sheet:
     named: bool = True
     decimal: str | None = None
     notes: tuple[str, ...] = ()
+    first_index: int = 1
+
+
+def _positions(given: Iterable[int]) -> tuple[int, ...]:
+    return tuple(map(int, given))
+
+
+@attrs.frozen
+class Layout:
+    """Where a table's columns stood, which a model needs in order to read another like it.
+
+    `width` counts them all, and `label` and `dropped` are positions among them. `named` says
+    whether they had names, and `first_index` is where a LIBSVM file's indices start.
+    """
+
+    width: int
+    label: int | None = None
+    dropped: tuple[int, ...] = attrs.field(default=(), converter=_positions)
+    named: bool = False
+    decimal: str | None = None
+    first_index: int = 1
+
+    def spread(self, features: Sequence[Any]) -> list[Any]:
+        """The features in their places, with None for the other columns."""
+        rest, others = iter(features), {self.label, *self.dropped}
+        return [None if place in others else next(rest) for place in range(self.width)]
+
+    def without(self, feature: int) -> "Layout":
+        """As if that feature had never stood in the table."""
+        gone = self.spread(range(self.width)).index(feature)
+        label = self.label and self.label - (self.label > gone)
+        dropped = [place - (place > gone) for place in self.dropped]
+        return attrs.evolve(self, width=self.width - 1, label=label, dropped=dropped)

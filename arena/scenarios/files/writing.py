@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from scipy import sparse
 from arena.core.errors import BadInput
 from arena.core.matrices import Mask, dense
 from arena.core.sample import Sample
+from arena.core.saving import save
 from arena.scenarios.files import limits
 from arena.scenarios.files.cells import FORMULA_START
 from arena.scenarios.files.formats import format_named_by
@@ -46,27 +48,19 @@ def write(path: Path, sample: Sample, label: tuple[int, str] | None, poisoned: M
             _table(_with_labels(frame, y, label, poisoned), kind, content)
     except (TypeError, ValueError) as error:
         raise BadInput(f"Cannot export this table as {kind}: {error}") from error
-    try:
-        file = path.open("xb")
-        try:
-            with file:
-                file.write(content.getbuffer())
-        except OSError:
-            path.unlink()
-            raise
-    except OSError as error:
-        raise BadInput(f"Cannot write to {path}: {error.strerror}.") from error
+    save(path, content.getvalue(), replace=False)
+
+
+def unused(name: str, taken: Container[str]) -> str:
+    return unused(name + "_", taken) if name in taken else name
 
 
 def _with_labels(frame: Any, y: Any, label: tuple[int, str] | None, poisoned: Mask | None) -> Any:
-    def unused(name: str) -> str:
-        return unused(name + "_") if name in frame.columns else name
-
     position, name = label or (frame.shape[1], "label")
     frame = frame.set_axis([str(column) for column in frame.columns], axis=1).copy()
-    frame.insert(position, unused(name), y)
+    frame.insert(position, unused(name, frame.columns), y)
     if poisoned is not None:
-        frame[unused(MARK)] = poisoned
+        frame[unused(MARK, frame.columns)] = poisoned
     return frame
 
 
@@ -83,12 +77,19 @@ def _table(frame: Any, kind: str, content: io.BytesIO) -> None:
             zoned = dict.fromkeys(frame.select_dtypes("datetimetz"), "str")
             frame.astype(zoned).to_excel(writer, sheet_name="data", index=False)
     else:
-        for name in frame.select_dtypes(exclude=["number", "bool"]):
-            frame[name] = _inert(frame[name])
-        # Quoted, so that no spreadsheet finds a formula by splitting a cell at another separator.
-        frame.set_axis(_inert(pd.Series(frame.columns)), axis=1).to_csv(
-            content, sep="\t" if kind == "tsv" else ",", index=False, quoting=csv.QUOTE_NONNUMERIC
-        )
+        content.write(csv_text(frame, "\t" if kind == "tsv" else ",").encode())
+
+
+def csv_text(frame: Any, separator: str = ",") -> str:
+    """Text that no spreadsheet takes for a formula."""
+    frame = frame.copy(deep=False)
+    for name in frame.select_dtypes(exclude=["number", "bool"]):
+        frame[name] = _inert(frame[name])
+    # Quoted, so that no spreadsheet finds a formula by splitting a cell at another separator.
+    text: str = frame.set_axis(_inert(pd.Series(frame.columns)), axis=1).to_csv(
+        sep=separator, index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n"
+    )
+    return text
 
 
 def _inert(cells: Any) -> Any:

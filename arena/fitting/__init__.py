@@ -1,0 +1,1 @@
+"""Training the robust learner on a table that may be poisoned, and keeping the model."""

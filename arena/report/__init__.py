@@ -1,0 +1,1 @@
+"""From results to a page, figures and tables that can be handed on."""

@@ -1,0 +1,117 @@
+"""Results as a DataFrame, and as text for a spreadsheet, for Markdown and for LaTeX."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import pandas as pd
+
+from arena.core.text import printable
+from arena.report.answer import intervals, percent, why_unranked
+from arena.report.outline import Outline
+from arena.scenarios.files.writing import csv_text
+from arena.tournaments.results import Results
+from arena.tournaments.summary import Estimate, Summary
+
+COLUMNS = {
+    "str": ("id", "setting", "adversary", "learner", "status", "culprit", "message"),
+    "float64": ("eta", "error", "clean_error", "degradation", "constant_error", "floor", "seconds"),
+    "Int64": ("corrupted", "removed_clean", "removed_corrupted"),
+}
+FIRST = "id", "adversary", "learner", "eta", "seed", "status", "error", "clean_error", "degradation"
+_LATEX = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\texttt{\char34}",
+    "'": r"\textquotesingle{}",
+    "`": r"\textasciigrave{}",
+    "±": r"$\pm$",
+    **{char: "\\" + char for char in "&%$#_{}"},
+    # At the start of a row, these would be read as options of the line break before it.
+    **{char: "{" + char + "}" for char in "[]*"},
+}
+
+
+def frame(results: Results) -> Any:
+    """A game that was recorded twice has one row, as it counts once in the standings."""
+    games = [g for summary in results.summaries() for s in summary.standings for g in s.games]
+    columns = {"seed": pd.Series([game.seed for game in games])}
+    for dtype, names in COLUMNS.items():
+        for name in names:
+            columns[name] = pd.Series([getattr(game, name) for game in games], dtype=dtype)
+    for label in dict.fromkeys(label for game in games for label in game.clean_class_errors):
+        columns[f"error[{label}]"] = [game.class_errors.get(label) for game in games]
+        columns[f"clean_error[{label}]"] = [game.clean_class_errors.get(label) for game in games]
+    return pd.DataFrame({name: columns[name] for name in FIRST} | columns)
+
+
+def csv(results: Results) -> str:
+    return csv_text(frame(results))
+
+
+def markdown(results: Results) -> str:
+    def escaped(text: str) -> str:
+        return re.sub(r"[\\`*_\[\]<>|&~$@]|:(?=//)|(?<=www)\.", r"\\\g<0>", printable(text))
+
+    def table(caption: str, head: list[str], *body: list[str]) -> Iterator[str]:
+        rule = ["---", "--:", "---"] + ["--:"] * (len(head) - 3)
+        yield from (caption, "")
+        yield from (f"| {' | '.join(row)} |" for row in (head, rule, *body))
+
+    return _tables(results, escaped, table)
+
+
+def latex(results: Results) -> str:
+    def escaped(text: str) -> str:
+        return re.sub("-(?=-)", "-{}", printable(text).translate(str.maketrans(_LATEX)))
+
+    def table(caption: str, head: list[str], *body: list[str]) -> Iterator[str]:
+        first, *rest = (" & ".join(row) + r" \\" for row in (head, *body))
+        yield from (r"\begin{table}", r"\centering", rf"\caption{{{caption}}}")
+        yield rf"\begin{{tabular}}{{lrl{'r' * (len(head) - 3)}}}"
+        yield from (r"\toprule", first, r"\midrule", *rest, r"\bottomrule")
+        yield from (r"\end{tabular}", r"\end{table}")
+
+    return _tables(results, escaped, table)
+
+
+def _tables(
+    results: Results,
+    escaped: Callable[[str], str],
+    table: Callable[..., Iterator[str]],
+) -> str:
+    outline, tables = Outline(results), []
+    for summary in outline.summaries:
+        caption = " ".join(filter(None, [*_caption(summary), outline.partial]))
+        rows = ([escaped(cell) for cell in row] for row in _rows(summary))
+        tables.append("\n".join(table(escaped(caption), *rows)) + "\n")
+    return "\n".join(tables)
+
+
+def _caption(summary: Summary) -> Iterator[str]:
+    yield f"Error in percent on {summary.setting}."
+    yield "The worst case is the largest mean under one attack, a lower bound on the true one."
+    yield intervals(summary) if summary.ranked else ""
+    if summary.floor is not None:
+        yield f"The floor is {percent(summary.floor)}."
+    if any(game.faulty for game in summary.unfinished):
+        yield "A ! marks failed games. A learner's failure counts as error 100."
+
+
+def _rows(summary: Summary) -> Iterator[list[str]]:
+    def mean(estimate: Estimate | None) -> str:
+        return "n/a" if estimate is None else f"{100 * estimate.mean:.1f}"
+
+    yield ["Learner", "Worst case", "Worst attack", "Clean", *summary.attacks]
+    for s in summary.standings:
+        worst = mean(s.worst) + "!" * bool(s.failures) if s.worst else "unranked"
+        if s.worst and s.worst.margin is not None:
+            worst += f" ± {100 * s.worst.margin:.1f}"
+        cells = [
+            mean(s.attacks.get(attack)) + "!" * (attack in s.spoilt) for attack in summary.attacks
+        ]
+        yield [s.learner, worst, s.worst_attack or why_unranked(s), mean(s.clean), *cells]

@@ -1,0 +1,73 @@
+"""A run as every form of the report sees it."""
+
+import json
+import re
+from functools import cached_property
+from typing import Any
+
+import attrs
+
+from arena.core.errors import BadInput
+from arena.tournaments.plans import Plan, unplayed
+from arena.tournaments.results import Results
+from arena.tournaments.summary import Summary
+
+
+@attrs.frozen
+class Outline:
+    results: Results
+
+    @cached_property
+    def summaries(self) -> list[Summary]:
+        return self.results.summaries()
+
+    @cached_property
+    def leading(self) -> Summary:
+        """The hardest scenario for its best learner, among those that rank the most learners."""
+        if not self.summaries:
+            raise BadInput("There are no games to show.")
+        return max(self.summaries, key=lambda s: (len(s.ranked), least_worst(s), s.eta))
+
+    @cached_property
+    def families(self) -> list[list[Summary]]:
+        """The scenarios that differ in η alone, by rising η."""
+        found: dict[str, list[Summary]] = {}
+        for summary in sorted(self.summaries, key=lambda summary: summary.eta):
+            found.setdefault(without_eta(summary.recipe), []).append(summary)
+        return list(found.values())
+
+    @cached_property
+    def partial(self) -> str | None:
+        """What is missing, if anything."""
+        if missing := self.results.unplayed:
+            return (
+                f"Partial run: {missing:,} of {missing + self.games:,} planned games have no "
+                "record. They could change any figure here."
+            )
+        for summary in self.summaries:
+            games = [game for standing in summary.standings for game in standing.games]
+            if unplayed([Plan.covering(games)], games):
+                return (
+                    "Partial run: not every learner met every attack on every seed, so the figures "
+                    "rest on different games."
+                )
+        return None
+
+    @cached_property
+    def games(self) -> int:
+        return sum(len(s.games) for summary in self.summaries for s in summary.standings)
+
+    def short_name(self, summary: Summary) -> str:
+        return f"η = {summary.eta:g}" if len(self.families) == 1 else summary.setting
+
+
+def least_worst(summary: Summary) -> float:
+    return min((s.worst.mean for s in summary.standings if s.worst), default=0.0)
+
+
+def without_eta(recipe: dict[str, Any]) -> str:
+    return json.dumps(recipe | {"eta": None})
+
+
+def family_name(family: list[Summary]) -> str:
+    return re.sub(r"(.*), eta [^, ]+", r"\1", family[0].setting, flags=re.DOTALL)

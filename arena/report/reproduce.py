@@ -1,0 +1,83 @@
+"""The command that plays a run again, written from its plan. Nothing that it names is loaded."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePath
+from typing import Any
+
+import attrs
+
+from arena.core.errors import BadInput
+from arena.core.names import parse
+from arena.core.text import option_words, shell_word
+from arena.report.outline import Outline, without_eta
+from arena.scenarios.scenario import Scenario
+from arena.tournaments.plans import Plan
+from arena.tournaments.suites import SUITES
+
+
+class OnlyInPython(Exception):
+    """A part of the run that no option can name."""
+
+
+def commands(outline: Outline) -> list[str]:
+    """One for each run and family of scenarios, or a comment that says why there is none."""
+    plans = outline.results.plans or [
+        Plan.covering([g for summary in family for s in summary.standings for g in s.games])
+        for family in outline.families
+    ]
+    found = []
+    for plan in plans:
+        families: dict[str, list[dict[str, Any]]] = {}
+        for _, recipe in plan.scenarios:
+            families.setdefault(without_eta(recipe), []).append(recipe)
+        for recipes in families.values():
+            try:
+                found.append(" ".join(map(shell_word, _words(plan, recipes))))
+            except OnlyInPython as part:
+                found.append(f"# No command can name {part}. Run its Python script again.")
+    return list(dict.fromkeys(found))
+
+
+def _words(plan: Plan, recipes: list[dict[str, Any]]) -> Iterator[str]:
+    yield from ("arena", "run")
+    attacks = tuple(name for name, _ in plan.adversaries)
+    suite = [name for name, members in SUITES.items() if members == attacks]
+    for option, names in ("-a", suite or attacks), ("-l", [name for name, _ in plan.learners]):
+        for name in names:
+            yield from (option, _player(name))
+    for key, value in _settings(recipes[0], plan.directory).items():
+        if isinstance(value, dict):
+            raise OnlyInPython(f"this {key}")
+        yield from option_words(key, value)
+    yield from ("--eta", ",".join(str(recipe["eta"]) for recipe in recipes))
+    if plan.seeds != list(range(plan.seeds[0], plan.seeds[0] + len(plan.seeds))):
+        raise OnlyInPython("seeds with gaps between them")
+    yield from ["--first-seed", str(plan.seeds[0])] * (plan.seeds[0] != 0)
+    yield from ("--seeds", str(len(plan.seeds)))
+
+
+def _player(name: str) -> str:
+    try:
+        if re.fullmatch(r"[a-z][\w-]*|.+:[\w.]+", parse(name)[0]):
+            return name
+    except BadInput:
+        pass
+    raise OnlyInPython(f"the player {name!r}")
+
+
+def _settings(recipe: dict[str, Any], directory: str) -> dict[str, Any]:
+    defaults = {field.name: field.default for field in attrs.fields(Scenario)}
+    settings = {key: value for key, value in recipe.items() if value != defaults.get(key)}
+    settings.pop("eta", None)
+    match table := recipe["distribution"]:
+        case {"source": dict(source)} if not table.get("domain"):
+            # Where the files lay on the author's machine is nobody else's business.
+            for key in source.keys() & {"data", "test_data"}:
+                if directory and PurePath(source[key]).is_relative_to(directory):
+                    source = source | {key: str(PurePath(source[key]).relative_to(directory))}
+            implied = "distribution", "dim", "samples"
+            return source | {key: value for key, value in settings.items() if key not in implied}
+        case {"table": _}:
+            raise OnlyInPython("a table or a domain from memory")
+    return settings

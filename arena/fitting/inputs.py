@@ -13,7 +13,7 @@ from arena.core.errors import BadInput, listing
 from arena.core.matrices import Matrix, as_matrix, dense, entries
 from arena.scenarios.files.formats import read_sheet
 from arena.scenarios.files.sheet import Hints, Layout
-from arena.scenarios.kinds import find_column, folded
+from arena.scenarios.kinds import find_column
 
 
 @attrs.frozen
@@ -104,14 +104,10 @@ def _position(name: str, names: list[Any], place: Path) -> int:
 
 
 def _typed(column: Column, cells: Any, decimal: str | None, place: Path) -> Any:
-    from arena.scenarios.files.cells import as_text, typed
+    from arena.scenarios.files.cells import as_categories, typed
 
     if column.kind == CATEGORY:
-        # Among fewer rows, the category 007 may have been read as the number 7.
-        known = {_gist(name): name for name in column.categories if name is not None}
-        text = as_text(cells)
-        strangers = set(text.dropna().unique()) - set(column.categories)
-        return text.replace({s: known[_gist(s)] for s in strangers if _gist(s) in known})
+        return as_categories(cells, column.categories)
     values = typed(cells, decimal, place)
     try:
         if np.isinf(as_floats(values)).any():
@@ -119,10 +115,3 @@ def _typed(column: Column, cells: Any, decimal: str | None, place: Path) -> Any:
     except (TypeError, ValueError) as error:
         raise BadInput(f"Column {column.name!r} of {place} must hold numbers: {error}.") from error
     return values
-
-
-def _gist(category: str) -> float | str:
-    try:
-        return float(category)
-    except ValueError:
-        return category.lower() if folded(category) in ("true", "false") else category

@@ -19,7 +19,12 @@ _DATE = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}|\d\d?[- ][A-Za-z]{3,9}[- ]\d{2,4}"
     r"|[A-Za-z]{3,9} +\d\d?(,| [\d:]+) \d{4}|\d\d?:\d\d(:[\d.]+)?)([ T,].*)?"
 )
-_ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|index|uid|uuid|rowid)|id[\W_].*|unnamed: 0)|.*[a-z]I[dD]")
+# These match a name's words, in lower case and between spaces.
+_ID_NAME = re.compile(r"(.* )?(id|uid|uuid|rowid)|id .*|(row )?(index|names?)|unnamed 0.*")
+_SERIAL_NAME = re.compile(r"(.* )?(index|no|nr|num|number|key|row)")
+_TIME_NAME = re.compile(r"(.* )?(date|datetime|time|timestamp|ts|at)|(date|timestamp) .*")
+_EARLIEST = 19_000_101
+"""Both a date written as a number and the seconds since 1970 are at least this."""
 
 
 def kinds_of(frame: Any) -> dict[Any, str]:
@@ -27,8 +32,8 @@ def kinds_of(frame: Any) -> dict[Any, str]:
         raise BadInput(f"The table has more than one column named {repeated[0]!r}.")
     kinds = {name: _kind(values) for name, values in frame.items()}
     for position, (name, values) in enumerate(frame.items()):
-        if kinds[name] == NUMBER and len(kinds) > 1 and _numbers_rows(values, position):
-            kinds[name] = "identifier"
+        if kinds[name] == NUMBER and len(kinds) > 1:
+            kinds[name] = _kind_of_numbers(values, position)
     return kinds
 
 
@@ -56,20 +61,43 @@ def _kind(values: Any) -> str:
     return CATEGORY if len(distinct) <= MOST_CATEGORIES else f"over {MOST_CATEGORIES} values"
 
 
-def _numbers_rows(values: Any, position: int) -> bool:
-    """In a table that is sorted by class, a row's number would give its label away."""
-    named = _ID_NAME.fullmatch(str(values.name))
-    if len(values) <= FEW_ROWS or not (named or position == 0):
+def _kind_of_numbers(values: Any, position: int) -> str:
+    """In a table that is sorted by class, a row's number or time would give its label away."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(values.name))
+    name = " ".join(re.findall(r"[^\W_]+", spaced)).lower()
+    if _TIME_NAME.fullmatch(name) and np.nanmin(as_floats(values)) >= _EARLIEST:
+        return "timestamp"
+    return "identifier" if _identifies(values, name, position) else NUMBER
+
+
+def _identifies(values: Any, name: str, position: int) -> bool:
+    named = _ID_NAME.fullmatch(name)
+    suspect = named or position == 0 or _SERIAL_NAME.fullmatch(name)
+    if too_long_for_floats(values):
+        return True
+    # The first rows clear nearly every other column.
+    if not suspect and not (np.diff(as_floats(values.iloc[:FEW_ROWS])) > 0).all():
         return False
-    numbers = as_floats(values)
-    if not (numbers == np.rint(numbers)).all() or not values.is_unique:
+    numbers = as_floats(values.dropna())
+    if (numbers != np.rint(numbers)).any():
         return False
-    return bool(named or np.ptp(numbers) < 1.2 * len(numbers))
+    distinct = values.nunique()
+    if named:
+        return bool(distinct > FEW_ROWS or distinct == len(numbers))
+    if distinct <= FEW_ROWS or distinct < len(numbers):
+        return False
+    rising, consecutive = (np.diff(numbers) > 0).all(), np.ptp(numbers) < 1.2 * len(numbers)
+    return bool((rising or consecutive) if suspect else (rising and consecutive))
+
+
+def too_long_for_floats(values: Any) -> bool:
+    whole = values.dtype.kind in "iu" and values.count()
+    return bool(whole and max(int(values.max()), -int(values.min())) > 2**53)
 
 
 def folded(name: object) -> str:
-    """A name without its letter case and its spacing."""
-    return " ".join(str(name).casefold().replace("_", " ").split())
+    """A name without its letter case, its spacing, or the "# " of a numpy header."""
+    return " ".join(str(name).casefold().replace("_", " ").removeprefix("# ").split())
 
 
 def as_columns(given: Any) -> list[Any]:

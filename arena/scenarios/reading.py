@@ -34,29 +34,33 @@ def read_table(
 ) -> Table:
     from arena.scenarios.files.labelled import labelled, labelled_like
 
+    hints = attrs.evolve(
+        hints, classes=[str(name) for name in ([] if classes is None else classes)]
+    )
     files = [Path(name) for name in (data, test_data) if name is not None]
     sheets = _one_width([_sheet(path, hints) for path in files])
-    reading = labelled(sheets[0], files[0], hints.label, drop)
+    reading = labelled(sheets[0], files[0], hints, drop)
     rows, test, notes = reading.rows, None, list(reading.notes)
     kinds = kinds_of(rows.X) if rows.is_frame else None
     if test_data is not None:
-        tested = labelled_like(sheets[1], files[1], sheets[0], reading, drop)
+        tested = labelled_like(sheets[1], files[1], sheets[0], reading, hints, drop)
         test = tested.rows
         notes += [f"Test file: {note}" for note in tested.notes]
     if classes is not None:
-        classes = [str(name) for name in classes]
-        chosen = _named_classes(rows, classes)
+        chosen = _named_classes(rows, hints.classes)
         rows, test = _of_classes(rows, chosen), test and _of_classes(test, chosen)
         if others := len(reading.rows) - len(rows):
             notes.append(f"Left out {counted(others, 'row')} of other classes.")
     try:
         two_classes(rows.labels)
     except BadInput as error:
-        raise BadInput(f"{error} The labels are those of column {reading.label_name}.") from error
+        causes = [str(error), f"The labels are those of column {reading.label_name}.", *notes]
+        if len(rows) < len(sheets[0].lines) and len(set(rows.labels)) == 1:
+            causes.append("A mark such as NA is a class only if --classes names it.")
+        raise BadInput(" ".join(causes)) from error
     arguments = attrs.asdict(hints) | {
         "data": _place(files[0]),
         "test_data": test_data and _place(files[1]),
-        "classes": classes,
         "drop": [str(name) for name in drop],
         "lock": [str(name) for name in lock],
     }
@@ -115,7 +119,7 @@ def _one_width(sheets: list[Sheet]) -> list[Sheet]:
     ]
 
 
-def _named_classes(rows: Rows, names: list[str]) -> list[Any]:
+def _named_classes(rows: Rows, names: Sequence[str]) -> list[Any]:
     import pandas as pd
 
     labels, chosen = sorted(pd.unique(rows.labels).tolist()), []

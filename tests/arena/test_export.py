@@ -99,6 +99,15 @@ def test_text_stays_text_in_a_spreadsheet(ending):
         assert set(READERS["xlsx"](name)["=HYPERLINK(A1)"]) == set(texts)
 
 
+def test_a_workbook_keeps_long_identifiers(people):
+    X = people[["id", "age"]].assign(id=people.id + 10**18)
+    game = arena.play("twin", "logistic", Scenario.from_data(X, people.outcome))
+    game.export("a.xlsx")
+    written = pd.read_excel("a.xlsx", engine="calamine", dtype=str).id
+    assert written.is_unique
+    assert set(map(int, written)) < set(X.id)
+
+
 def test_an_export_overwrites_nothing(people):
     people.to_csv("people.csv")
     before = Path("people.csv").read_bytes()

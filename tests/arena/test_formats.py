@@ -80,6 +80,45 @@ def test_the_sheet_is_the_one_that_names_the_label(people):
         Scenario.from_file("t.xlsx", "member")
 
 
+def test_text_stays_text_where_the_format_has_types():
+    X, y = np.array([[0.5, 1], [1.5, 2]] * 2), np.array(["0", "1"] * 2)
+    np.savez("t.npz", X=X.astype(str), y=y)
+    pd.DataFrame(X).rename(columns=str).assign(y=y).to_parquet("t.parquet")
+    for name in "t.npz", "t.parquet":
+        table = Scenario.from_file(name).source
+        assert table.rows.X.tolist() == X.tolist()
+        assert table.given.labels.tolist() == y.tolist()
+
+
+def test_arff_declares_its_categories(rng):
+    Path("t.arff").write_text(
+        "@RELATION\tr\n@attribute Class {NA,EU} % where\n@attribute a real [0.0, 9.0]\n"
+        "@attribute z {NA,1,2}\n@data\nNA,1,NA\nEU,2,1\n?,3,2\nEU,4,?\n"
+    )
+    Path("t.csv").write_text("Class,a,z\nEU,5,1\n")
+    table = Scenario.from_file("t.arff", test_data="t.csv").source
+    assert table.given.labels.tolist() == ["NA", "EU", "EU"]
+    assert table.rows.X.tolist() == [[1, 1, 0, 0], [2, 0, 1, 0], [4, 0, 0, 1]]
+    held_out = table.split(rng)[1]
+    assert held_out.X.sum() == 5 + 1
+
+
+@pytest.mark.parametrize("label", ["kind", -1])
+def test_merged_cells_count_in_each_of_their_rows(label):
+    with xlsxwriter.Workbook("t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("A1:B1", "Sizes")
+        sheet.merge_range("C1:C2", "kind")
+        sheet.write_row("A2", ["a", "b"])
+        sheet.merge_range("A3:A6", "p")
+        sheet.write_column("B3", [1, 2, 3, 4])
+        sheet.merge_range("C3:C4", "x")
+        sheet.merge_range("C5:C6", "y")
+    rows = Scenario.from_file("t.xlsx", label).source.given
+    assert rows.X.to_dict("list") == {"a": ["p"] * 4, "b": [1, 2, 3, 4]}
+    assert rows.labels.tolist() == ["x", "x", "y", "y"]
+
+
 def test_a_style_far_from_the_table_is_harmless(people):
     with pd.ExcelWriter("t.xlsx") as writer:
         people.to_excel(writer, sheet_name="all")

@@ -47,6 +47,9 @@ def read(tmp_path):
         CLEAN.replace("3,40", "a,b,kind\n3,40"),
         CLEAN + "\nSource: a survey\n",
         "Sorted by kind\n\n" + CLEAN,
+        ("Sorted by kind\n\n" + CLEAN).replace("\n", "\r"),
+        CLEAN.replace("kind\n", "kind\n-,--,----\n"),
+        "# " + CLEAN.replace(",", " "),
         "By: me, 2024, Oslo\n" + CLEAN,
         "Sizes,Sizes,Result\n" + CLEAN,
         "Survey,,\nExported,2024-01-05,\n" + CLEAN,
@@ -71,6 +74,7 @@ def test_accents(read, encoding):
     [
         ("9.5,7,no", "{i}.5,{i},{word}", False),
         (",,no,4", "{i}.5,{i},{word},{i}", False),
+        ("-,None,no", "{i}.5,{i},{word}", False),
         ("rare,p,no", "x,p,{word}", False),
         ("shape,colour,edible", "x,p,{word}", True),
         ("2019,2020,kind", "{i}.5,{i},{word}", True),
@@ -105,6 +109,8 @@ def test_a_header_is_told_from_a_first_row(read, first, row, is_header):
         ("", {}, "is empty"),
         ("a,kind\n", {}, "no rows"),
         (CLEAN.replace("None", "yes"), {}, "only one class, 'yes'"),
+        (CLEAN.replace("None", "NA"), {}, "2 rows with no label.*only if --classes names it"),
+        ('t,kind\n"a,x\nb,y\n"c,x\nd,y\n', {}, "Line 2 .* quote that runs on to line 4"),
         (CLEAN.replace("-2.25", "many"), {}, "Line 3 .* 'many' in column 'a'"),
         (CLEAN.replace("3000", "inf"), {}, "Line 3 .* infinite value in column 'b'"),
         ('a,kind\n1,x\n"1,234",y\n', {}, "Line 3 .* '1,234'.*--decimal"),
@@ -153,7 +159,7 @@ def test_gaps_and_lines(read):
     ]
 
 
-@pytest.mark.parametrize("header", ['id,kind,"smoker\n(0/1)"', "2019,kind,2021"])
+@pytest.mark.parametrize("header", ['age,kind,"smoker\n(0/1)"', "2019,kind,2021"])
 def test_odd_column_names(read, header):
     table = read(header + "\n1,0,1\n2,0,0\n3,1,1\n4,1,0\n")
     assert table.given.labels.tolist() == [0, 0, 1, 1]
@@ -177,6 +183,47 @@ def test_a_test_file_is_read_as_its_training_file_was(read, test, rng):
     rows = held_out.schema.rows(held_out.X)
     assert rows.to_dict("list") == {"doors": ["2", "4"], "n": [9, 8]}
     assert len(training) == 3
+
+
+@pytest.mark.parametrize("values", [["01", "02"], ["1.0", "2.50"], ["TRUE", "FALSE"], ["1", "2"]])
+def test_a_test_file_that_lacks_the_one_word_of_a_column(read, values, rng):
+    test = "c,kind\n" + "".join(f"{value},{value}\n" for value in values)
+    _, held_out = read(test + "other,other\nmore,more\n", test=test, classes=values).split(rng)
+    assert held_out.schema.rows(held_out.X).c.tolist() == values
+    assert held_out.schema.labels(held_out.y).tolist() == values
+
+
+@pytest.mark.parametrize(
+    ("written", "classes", "labels"),
+    [
+        ("01 02", None, ["01", "02"]),
+        ("1.0 0 1", None, [1, 0, 1]),
+        ("1 - 0 None", None, [1, 0]),
+        ("+ - Null . #VALUE!", None, ["+", "-"]),
+        ("NA EU AS ?", ["NA", "EU"], ["NA", "EU"]),
+        (f"{2**60} NA {2**60 + 1}", None, [str(2**60), str(2**60 + 1)]),
+    ],
+)
+def test_labels_as_they_are_written(read, written, classes, labels):
+    text = "a,kind\n" + "".join(f"0.5,{label}\n" for label in written.split() * 2)
+    assert read(text, classes=classes).given.labels.tolist() == labels * 2
+
+
+@pytest.mark.parametrize(
+    ("written", "values"),
+    [
+        ("01234 90210", ["01234", "90210"]),
+        (f"{10**19 + 1} {10**15}", [str(10**19 + 1), str(10**15)]),
+        ("07 120", [7, 120]),
+    ],
+)
+def test_codes_keep_their_digits(read, written, values):
+    text = "c,kind\n" + "".join(f"{code},x\n\n{code},y\n" for code in written.split())
+    assert read(text).given.X.c.tolist()[::2] == values
+
+
+def test_a_label_is_found_in_a_header_from_numpy(read):
+    assert read("# " + CLEAN, "kind", drop=["a"]).given.names == ["b"]
 
 
 def test_two_classes_of_many(read):

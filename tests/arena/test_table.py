@@ -42,6 +42,37 @@ def test_identifiers_timestamps_and_text_stay_out_of_the_matrix(people):
     assert table.rows.dim == table.dim == 1 + 2 + 4 + 1
 
 
+ROWS = np.arange(400)
+SCATTERED = ROWS * 7919 % 100_003
+
+
+@pytest.mark.parametrize(
+    ("name", "position", "values", "kind"),
+    [
+        ("customer", 0, ROWS * 7, "identifier"),
+        ("line", 2, ROWS, "identifier"),
+        ("Order No.", 2, ROWS * 7, "identifier"),
+        ("patientID", 2, ROWS // 3, "identifier"),
+        ("id", 2, np.where(ROWS == 5, np.nan, SCATTERED), "identifier"),
+        ("Unnamed: 0.1", 2, ROWS % 250, "identifier"),
+        ("hash", 2, 2**60 + ROWS % 30, "identifier"),
+        ("created_at", 2, 1.7e9 + SCATTERED / 2, "timestamp"),
+        ("date", 2, 20240101 + ROWS // 20, "timestamp"),
+        ("price", 0, SCATTERED, "number"),
+        ("price", 2, ROWS * 7, "number"),
+        ("body mass index", 2, ROWS % 30, "number"),
+        ("store_id", 2, ROWS % 5, "number"),
+        ("time", 2, ROWS // 2, "number"),
+    ],
+)
+def test_numbers_that_name_or_date_a_row_are_told_from_measurements(
+    people, name, position, values, kind
+):
+    people = people.drop(columns="id")
+    people.insert(position, name, values)
+    assert on(people).source.kinds[name] == kind
+
+
 def test_an_encoding_is_plain_data(people):
     rows = on(people).source.rows
     encoding = Encoding.from_dict(json.loads(json.dumps(attrs.asdict(rows.schema.encoding))))

@@ -1,5 +1,8 @@
 """From a column's cells to its type, which is then the same in every format."""
 
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +15,13 @@ from arena.scenarios.files import numbers
 FORMULA_START = r"[=+\-@\t\r\n]"
 _FEW_STRAYS = 5
 _TRUTHS = "(?i)true|false"
+_NO_LABEL = r"(?i)\.|n\.a\.|n/a|nan|null|#[a-z/0]+[!?]"
 
 
 def typed(cells: Any, decimal: str | None, path: Path) -> Any:
     """Numbers if the cells hold numbers, and otherwise text. The index holds line numbers."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
-        return cells.cat.remove_categories(cells.cat.categories.intersection(numbers.MISSING))
+        return cells.cat.remove_categories(cells.cat.categories.intersection(["", "?"]))
     if cells.dtype == object:
         cells = cells.infer_objects()
     if not _holds_text(cells):
@@ -28,7 +32,7 @@ def typed(cells: Any, decimal: str | None, path: Path) -> Any:
         return (
             (text.str.lower() == "true").mask(text.isna()).astype(float if text.hasnans else bool)
         )
-    if not distinct[:1000].str.contains(r"\d").any():
+    if not distinct[:1000].str.contains(r"\d").any() or _are_codes(distinct):
         return text
     readings = numbers.readings(distinct)
     mark = numbers.decimal_mark(readings) or decimal
@@ -50,29 +54,66 @@ def typed(cells: Any, decimal: str | None, path: Path) -> Any:
     return _whole_if_so(values)
 
 
-def typed_labels(cells: Any) -> Any:
-    """The labels that are not missing. Unlike other cells, `5%` and `-` stay as they are."""
+def typed_labels(cells: Any, classes: Collection[str] = (), has_types: bool = False) -> Any:
+    """The labels that are not missing. Unlike other cells, `5%` and `-` stay as they are.
+
+    `NA` is a label only if it is among the `classes`, or the categories that the file declares.
+    """
     if cells.dtype.kind in "biuf":
         return _whole_if_so(cells.dropna())
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        classes = [*classes, *cells.cat.categories.difference(["", "?"])]
     codes, written = cells.factorize()
-    text = as_text(pd.Series(written)).dropna()
-    if text.str.fullmatch(_TRUTHS).all():
+    text = as_text(pd.Series(written), classes).dropna()
+    gaps = text.str.fullmatch(_NO_LABEL)
+    values = pd.to_numeric(text, errors="coerce")
+    if values.nunique() > 1:
+        gaps |= numbers.stands_for_a_gap(text)
+    text = text[~gaps | text.isin(classes)]
+    if has_types and pd.api.types.infer_dtype(np.asarray(written)) in ("string", "bytes"):
+        labels = text.astype(object)
+    elif text.str.fullmatch(_TRUTHS).all():
         labels = text.str.lower() == "true"
-    elif (values := pd.to_numeric(text, errors="coerce")).notna().all():
-        labels = _whole_if_so(values)
+    elif values[text.index].notna().all() and not text.str.fullmatch(numbers.CODE).any():
+        labels = _whole_if_so(values[text.index])
     else:
         labels = text.astype(object)
     known = np.isin(codes, labels.index)
     return labels.take(labels.index.searchsorted(codes[known])).set_axis(cells.index[known])
 
 
-def as_text(cells: Any) -> Any:
-    """Without outer spaces, or the apostrophe that keeps a spreadsheet from running a cell."""
+def as_categories(cells: Any, categories: Collection[Any]) -> Any:
+    """Text, spelled as in the training rows."""
+    return respelled(as_text(cells, categories), categories)
+
+
+def respelled(values: Any, known: Iterable[Any]) -> Any:
+    """In a file that lacks the category `5+`, the category `2.0` was read as the number 2."""
+    spellings = {value: value for value in known if pd.notna(value)}
+    gists = {_gist(value): value for value in spellings}
+    found = values.dropna().unique()
+    changes = {x: gists.get(_gist(x), x) for x in found if x not in spellings}
+    return values.map(spellings | changes) if changes else values
+
+
+def _gist(value: Any) -> Decimal | str:
+    text = str(value)
+    with suppress(InvalidOperation):
+        if (number := Decimal(text)).is_finite():
+            return number
+    return text.lower() if text.lower() in ("true", "false") else text
+
+
+def as_text(cells: Any, words: Collection[Any] = ()) -> Any:
+    """Without outer spaces, or the apostrophe that keeps a spreadsheet from running a cell.
+
+    The `words` are values even if they look like marks of a missing one.
+    """
     if cells.dtype != "str":
         cells = cells.astype(object).map(_spelled, na_action="ignore").astype("str")
     codes, written = cells.factorize()
     text = written.str.replace(f"^'('*{FORMULA_START})", r"\1", regex=True).str.strip()
-    text = text.where(~text.isin(numbers.MISSING))
+    text = text.where(~text.isin(set(numbers.MISSING).difference(words)))
     if text.equals(written):
         return cells
     return pd.Series(text.array.take(codes, allow_fill=True), cells.index, name=cells.name)
@@ -82,6 +123,14 @@ def _spelled(cell: Any) -> str:
     if isinstance(cell, bytes):
         return cell.decode(errors="backslashreplace")
     return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+
+
+def _are_codes(texts: Any) -> bool:
+    """Postcodes and the like are padded to one width, which a careless 07 among numbers is not."""
+    if not texts.str.fullmatch(r"-?\d+").all():
+        return False
+    widths = texts.str.len()
+    return bool(texts.str.fullmatch(numbers.CODE).any() and widths.min() >= min(widths.max(), 12))
 
 
 def _holds_text(cells: Any) -> bool:

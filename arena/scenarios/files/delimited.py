@@ -1,6 +1,7 @@
 """CSV, TSV and their kin."""
 
 import csv
+import re
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,6 +20,7 @@ from arena.scenarios.files.text import encoding_of
 
 SEPARATORS = [",", ";", "\t", "|"]
 _LONG_LINE = 2000
+_CODE = re.compile(numbers.CODE)
 
 
 def read(path: Path, hints: Hints) -> Sheet:
@@ -26,6 +28,7 @@ def read(path: Path, hints: Hints) -> Sheet:
     csv.field_size_limit(limits.MOST_LINE_CHARACTERS)
     with path.open(encoding=encoding) as file:
         lines = _head(_lines(file, path), 20)
+        bare_returns = "\r" in np.atleast_1d(file.newlines or "")
     separator = "\t" if hints.format == "tsv" else _separator(lines)
     records = _records(lines, separator)
     rows, ends = [], [0]
@@ -39,25 +42,35 @@ def read(path: Path, hints: Hints) -> Sheet:
     header = find_header(rows, hints, path)
     sampled = numbers.readings([cell for row in rows[header.end :] for cell in row])
     decimal = hints.decimal or numbers.decimal_mark(sampled)
-    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+    codes = {j for row in rows[header.end :] for j, cell in enumerate(row) if _CODE.fullmatch(cell)}
+    with (
+        path.open(encoding=encoding) as file,
+        warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning),
+    ):
         grid = pd.read_csv(
-            path,
+            # pandas is faster on a path, but then skips a row too many after an empty line of "\r".
+            file if bare_returns else path,
             sep=r"\s+" if separator == " " else separator,
             # Where semicolons hint at a decimal comma, 1.234 is left as text to be judged later.
             decimal=decimal or ("," if separator == ";" else "."),
             header=None,
             names=range(width + 1),
+            dtype=dict.fromkeys(codes, "str") or None,
             skiprows=header.end,
             encoding=encoding,
             compression=None,
             skipinitialspace=True,
             skip_blank_lines=False,
             keep_default_na=False,
-            na_values=numbers.MISSING,
+            na_values=set(numbers.MISSING).difference(hints.classes),
         )
     if not isinstance(grid.index, pd.RangeIndex):
         raise BadInput(f"{path} has more fields in its rows than in its header.")
-    grid.index = ends[header.end] + _starts(grid)
+    heights = _heights(grid)
+    if (heights > 1).any():
+        with path.open(encoding=encoding) as file:
+            _refuse_stray_quotes(_records(file, separator, strict=True), path)
+    grid.index = ends[header.end] + heights.cumsum() - heights + 1
     sheet = sheet_of(grid, header, decimal, path)
     with path.open(encoding=encoding) as file:
         _refuse_short_rows(sheet.cells, file, separator, len(header.names), path)
@@ -93,20 +106,36 @@ def _separator(lines: list[str]) -> str:
     return commonest if 2 * sample.count(commonest) >= len(sample.split("\n")) else " "
 
 
-def _records(lines: Any, separator: str) -> Any:
+def _records(lines: Any, separator: str, strict: bool = False) -> Any:
     if separator == " ":
-        lines = (line.strip() + "\n" for line in lines)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        # numpy.savetxt writes its header as a comment.
+        lines = (line.strip().removeprefix("# ") + "\n" for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _starts(grid: Any) -> Any:
-    """The line on which each row starts, from 1. A quoted cell may hold line breaks."""
+def _heights(grid: Any) -> Any:
+    """How many lines each row takes. A quoted cell may hold line breaks."""
     heights = np.ones(len(grid), dtype=np.int64)
     for _, cells in grid.select_dtypes(exclude=["number", "bool"]).items():
         text = cells.astype("str")
         if text.drop_duplicates().str.contains("[\r\n]").any():
             heights += text.str.count("\r\n|\r|\n").fillna(0).to_numpy(np.int64)
-    return heights.cumsum() - heights + 1
+    return heights
+
+
+def _refuse_stray_quotes(records: Any, path: Path) -> None:
+    """Such a quote swallows the rows down to the next one, which then stands inside a cell."""
+    while True:
+        start = records.line_num + 1
+        try:
+            if next(records, None) is None:
+                return
+        except csv.Error as error:
+            if records.line_num > start:
+                raise BadInput(
+                    f"Line {start} of {path} opens a quote that runs on to line "
+                    f"{records.line_num}, and swallows the rows between. Close or remove it."
+                ) from error
 
 
 def _refuse_short_rows(cells: Any, file: TextIO, separator: str, width: int, path: Path) -> None:

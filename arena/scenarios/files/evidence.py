@@ -23,6 +23,7 @@ class Cells:
         readings = numbers.readings([_TRUTHS.get(text.lower(), text) for text in texts])
         values = readings["."].fillna(readings[","]).set_axis(texts).dropna()
         self.number: dict[str, float] = dict(values.items())
+        self.gaps = set(filter(numbers.GAP.fullmatch, texts))
         # A header may be repeated whole, so equal rows count once.
         distinct = set(map(tuple, rows))
         words = Counter(at for row in distinct for at in enumerate(row) if at[1] not in self.number)
@@ -56,7 +57,7 @@ class Body:
     """Rows that are taken to hold data."""
 
     def __init__(self, rows: list[Row], cells: Cells) -> None:
-        self.number, self.recurring = cells.number, cells.recurring
+        self.number, self.recurring, self.gaps = cells.number, cells.recurring, cells.gaps
         self.filled = median_high(map(filled, rows))
         self.width = median_high(map(len, rows))
         self.columns = [
@@ -78,7 +79,7 @@ class Body:
                 found["known"] += known
                 found["new"] += not known and 2 * len(column) <= column.total()
             elif cell not in self.number:
-                found["misplaced"] += 1
+                found["misplaced"] += cell not in self.gaps
             else:
                 found[
                     "usual" if min(values) <= self.number[cell] <= max(values) else "unusual"

@@ -24,15 +24,16 @@ def sheet_of(grid: Any, header: Header, decimal: str | None, path: Path) -> Shee
     notes = [f"Skipped {counted(header.title, 'row')} above the table."] * bool(header.title)
     written = as_text(pd.Series(header.names, dtype="str"))
     names = {j: name for j, name in enumerate(written.fillna(pd.Series(header.names))) if name}
-    for position in grid.columns.difference(list(names)):
+    nameless = grid[grid.columns.difference(list(names))].dropna(axis=1, how="all")
+    for position in nameless:
         cells = grid[position].dropna()
         fractions = cells.dtype.kind == "f" and (cells % 1 != 0).any()
-        if len(cells) and (position > min(names) or fractions):
+        if position > min(names) or fractions:
             raise BadInput(
                 f"Line {cells.index[0]} of {path} has a value in column {position}, counting from "
                 f"0, which {'has no name in the header' if header.present else 'other rows lack'}."
             )
-        notes += ["Skipped the row names."] * bool(len(cells))
+    notes += ["Skipped the row names."] * (not nameless.empty)
     if not header.present:
         # Separators at the ends of the lines make no columns.
         while grid[max(names)].isna().all():

@@ -1,5 +1,6 @@
 """Where a grid's table starts, and whether its first row names the columns."""
 
+import re
 from pathlib import Path
 
 import attrs
@@ -14,20 +15,24 @@ MOST_TITLE_ROWS = 50
 
 @attrs.frozen
 class Header:
-    """`title` counts the rows above the table. With no header, the names are positions."""
+    """`title` counts the rows above the table. With no header, the names are positions.
+
+    `ruled` says that a line of dashes follows the names, as SQL clients print one.
+    """
 
     title: int
     names: Row
     present: bool
+    ruled: bool = False
 
     @property
     def end(self) -> int:
-        return self.title + self.present
+        return self.title + self.present + self.ruled
 
 
 def find_header(rows: list[Row], hints: Hints, path: Path) -> Header:
     """`rows` are the first ones of the file, as text."""
-    used = [index for index, row in enumerate(rows) if filled(row) > 1]
+    used = [index for index, row in enumerate(rows) if filled(row) > 1 and not _is_rule(row)]
     if not any(map(any, rows)):
         raise BadInput(f"{path} is empty.")
     if not used:
@@ -46,7 +51,7 @@ def find_header(rows: list[Row], hints: Hints, path: Path) -> Header:
             "Say which, with --header or --no-header."
         )
     if present:
-        return Header(start, names, True)
+        return Header(start, names, True, any(map(_is_rule, rows[start + 1 : start + 2])))
     # A row of data may have many gaps, and still be no title.
     start = next((i for i in range(start) if _is_data(rows[i], body)), start)
     return Header(start, [str(position) for position in range(body.width)], False)
@@ -69,6 +74,11 @@ def _start(rows: dict[int, Row], body: Body, label: str | int | None) -> int:
             if start is None or (only_names and filled(row) >= filled(rows[start])):
                 start = index
     return min(rows) if start is None else start
+
+
+def _is_rule(row: Row) -> bool:
+    """Single dashes alone may be data."""
+    return bool(re.fullmatch(r"[-+:= ]*", line := " ".join(row))) and "--" in line
 
 
 def _is_data(row: Row, body: Body) -> bool:

@@ -10,8 +10,7 @@ import pandas as pd
 
 from arena.core.errors import BadInput, listing
 from arena.core.text import counted
-from arena.scenarios.files.cells import as_text, typed, typed_labels
-from arena.scenarios.files.formats import read_sheet
+from arena.scenarios.files.cells import as_categories, respelled, typed, typed_labels
 from arena.scenarios.files.sheet import Hints, Sheet
 from arena.scenarios.kinds import find_column, folded
 from arena.scenarios.rows import Rows
@@ -35,14 +34,11 @@ class Reading:
         return len(self.kept) if self.label is None else sum(j < self.label for j in self.kept)
 
 
-def read_rows(path: Path, hints: Hints, drop: Sequence[Any] = ()) -> Reading:
-    return labelled(read_sheet(path, hints), path, hints.label, drop)
-
-
 def labelled(
-    sheet: Sheet, path: Path, label: Any, drop: Sequence[Any], text: Sequence[Any] = ()
+    sheet: Sheet, path: Path, hints: Hints, drop: Sequence[Any], like: Rows | None = None
 ) -> Reading:
-    """The columns named in `text` stay text, whatever they hold."""
+    """Labels and categories are spelled as in the training rows `like`, if there are any."""
+    label = hints.label
     columns: Sequence[Any]
     if sheet.labels is None:
         columns = list(sheet.cells.columns)
@@ -55,7 +51,9 @@ def labelled(
             raise BadInput(f"{path} keeps its labels apart from its columns; leave out --label.")
         columns, position = range(sheet.cells.shape[1]), None
         name, cells = sheet.label, pd.Series(sheet.labels.tolist())
-    labels = typed_labels(cells.reset_index(drop=True))
+    labels = typed_labels(cells.reset_index(drop=True), hints.classes, sheet.has_types)
+    if like is not None:
+        labels = respelled(labels, pd.unique(like.labels))
     if labels.empty:
         raise BadInput(f"No row of {path} has a label in column {name!r}.")
     dropped = [find_column(given, columns, "column to drop") for given in drop]
@@ -74,8 +72,11 @@ def labelled(
         X = X[:, kept] if dropped else X
     else:
         frame = sheet.cells.iloc[rows if missing else slice(None), kept]
+        known = _categories(like)
         values = {
-            key: as_text(cells) if key in text else typed(cells, sheet.decimal, path)
+            key: as_categories(cells, known[key])
+            if key in known
+            else typed(cells, sheet.decimal, path)
             for key, cells in frame.items()
         }
         X = pd.DataFrame(values, index=frame.index, copy=False)
@@ -84,13 +85,13 @@ def labelled(
 
 
 def labelled_like(
-    test: Sheet, path: Path, training: Sheet, reading: Reading, drop: Sequence[Any]
+    test: Sheet, path: Path, training: Sheet, reading: Reading, hints: Hints, drop: Sequence[Any]
 ) -> Reading:
     """A test file's rows, under the names that `reading` took from the training file."""
     if (test.labels is None) != (training.labels is None):
         raise BadInput(f"{path} and the training file must both have a label column, or neither.")
     if reading.label is None:
-        return labelled(test, path, None, drop)
+        return labelled(test, path, attrs.evolve(hints, label=None), drop, reading.rows)
     places, found = sorted([*reading.kept, reading.label]), list(test.cells.columns)
     names = [reading.columns[j] for j in places]
     if test.named and training.named:
@@ -99,8 +100,16 @@ def labelled_like(
         raise BadInput(f"{path} has {len(found)} columns, but the training file has {count}.")
     cells = test.cells.iloc[:, places].set_axis(names, axis=1)
     sheet = attrs.evolve(test, cells=cells, decimal=test.decimal or training.decimal)
-    text = [name for name, dtype in reading.rows.X.dtypes.items() if dtype == "str"]
-    return labelled(sheet, path, reading.label_name, (), text)
+    return labelled(sheet, path, attrs.evolve(hints, label=reading.label_name), (), reading.rows)
+
+
+def _categories(rows: Rows | None) -> dict[Any, Any]:
+    if rows is None:
+        return {}
+    return {
+        name: set(cells.dropna())
+        for name, cells in rows.X.select_dtypes(["str", "category"]).items()
+    }
 
 
 def _label_position(sheet: Sheet, label: Any, path: Path) -> int:

@@ -6,6 +6,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from arena.core.errors import BadInput, listing
 from arena.scenarios.files import limits
@@ -35,7 +36,12 @@ def read_npz(path: Path, hints: Hints) -> Sheet:
         raise BadInput(
             f"{path} needs a matrix X and one label a row in y; got shapes {X.shape} and {y.shape}."
         )
-    return Sheet(X, np.arange(1, len(y) + 1), y, "y")
+    lines = np.arange(1, len(y) + 1)
+    if X.dtype.kind in "SU":
+        # An array has one type, so that numbers beside categories are saved as text.
+        cells = pd.DataFrame(X, index=lines).rename(columns=str).assign(y=y)
+        return Sheet(cells, lines, label="y", named=False, decimal=".", has_types=True)
+    return Sheet(X, lines, y, "y", has_types=True)
 
 
 def _array(archive: zipfile.ZipFile, keys: dict[str, str], key: str, path: Path) -> np.ndarray:

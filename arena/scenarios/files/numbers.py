@@ -1,13 +1,16 @@
 """Numbers as people write them: 1,234.5 and 1.234,5, $3, 12% and (7)."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
 
 MISSING = ["", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N"]
+# Digits that no float keeps: 007, or more of them than it holds.
+CODE = r"0\d+|-?\d{17,}"
 # Among words these are fair names, so they mean a gap only among numbers.
-_NO_NUMBER = r"(?i)[-–—.]+|none|nil|na|n\.a\.|n/a|nan|null|missing|unknown|#[a-z/0]+[!?]"  # noqa: RUF001
+GAP = re.compile(r"(?i)[-–—.]+|none|nil|na|n\.a\.|n/a|nan|null|missing|unknown|#[a-z/0]+[!?]")  # noqa: RUF001
 _GRAMMAR = r"[-+]?((\d+|[1-9]\d{0,2}(G\d\d)*(G\d{3})+)(D\d*)?|D\d+)([eE][-+]?\d+)?|[-+]?[iI]nf"
 _OTHER_MARK = {".": ",", ",": "."}
 _ORNAMENTS = {
@@ -44,4 +47,4 @@ def ambiguous(values: Any) -> Any:
 
 
 def stands_for_a_gap(texts: Any) -> Any:
-    return texts.str.fullmatch(_NO_NUMBER)
+    return texts.str.fullmatch(GAP.pattern)

@@ -33,7 +33,7 @@ def read(path: Path, hints: Hints) -> Sheet:
         frame = frame.reset_index(allow_duplicates=True)
     frame = frame.set_axis(range(1, len(frame) + 1)).rename(columns=lambda name: str(name).strip())
     parts = [_spread(cells, table) for _, cells in frame.items()]
-    return Sheet(pd.concat(parts, axis=1), frame.index, decimal=hints.decimal)
+    return Sheet(pd.concat(parts, axis=1), frame.index, decimal=hints.decimal, has_types=True)
 
 
 def _text_columns(about: Any) -> list[str]:

@@ -19,6 +19,7 @@ class Hints:
         default=None, validator=attrs.validators.optional(OneOf(".", ","))
     )
     sheet: str | None = None
+    classes: Sequence[str] = ()
 
 
 @attrs.frozen(eq=False)
@@ -27,6 +28,7 @@ class Sheet:
 
     `cells` is a DataFrame that includes the label, or a matrix that comes with `labels`.
     `label` is the column that the format sets aside for them, and `decimal` the decimal mark.
+    `has_types` says that the format tells the text "1" from the number 1.
     """
 
     cells: Any
@@ -37,6 +39,7 @@ class Sheet:
     decimal: str | None = None
     notes: tuple[str, ...] = ()
     first_index: int = 1
+    has_types: bool = False
 
 
 def _positions(given: Iterable[int]) -> tuple[int, ...]:

@@ -27,17 +27,29 @@ def read(path: Path, hints: Hints) -> Sheet:
         CalamineWorkbook.from_filelike(file) as book,
     ):
         name = _chosen(book, hints, path)
-        rows = _open(book, name).to_python(skip_empty_area=False, empty_as_none=True)
+        rows, head = _rows(book.get_sheet_by_name(name, load_merged_cells=True))
         several = len(book.sheet_names) > 1
-    header = find_header([_as_text(row) for row in rows[:300]], hints, path)
+    header = find_header(head, hints, path)
     lines = range(header.end + 1, len(rows) + 1)
     grid = pd.DataFrame(rows[header.end :], index=lines, columns=range(len(rows[0])))
     sheet = sheet_of(grid, header, hints.decimal, path)
     return attrs.evolve(sheet, notes=(f"Took the sheet {name!r}.",) * several + sheet.notes)
 
 
-def _open(book: Any, name: str) -> Any:
-    return book.get_sheet_by_name(name, load_merged_cells=False)
+def _rows(sheet: Any) -> tuple[Any, list[list[str]]]:
+    """The rows, in each of which a cell that is merged down counts, and the first ones as text.
+
+    Those have it in its last row alone, where the names of a tall header stand.
+    """
+    rows = sheet.to_python(skip_empty_area=False, empty_as_none=True)
+    head = [_as_text(row) for row in rows[:300]]
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges:
+        for index in range(top + 1, min(bottom + 1, len(rows))):
+            if left == right < len(rows[index]):
+                rows[index][left] = rows[top][left]
+                if index < len(head):
+                    head[index][left], head[index - 1][left] = head[index - 1][left], ""
+    return rows, head
 
 
 def _as_text(row: list[Any]) -> list[str]:
@@ -55,7 +67,10 @@ def _chosen(book: Any, hints: Hints, path: Path) -> str:
     wanted = SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible
     names = [sheet.name for sheet in book.sheets_metadata if (sheet.typ, sheet.visible) == wanted]
     if len(names) > 1:
-        tops = {n: _open(book, n).to_python(nrows=MOST_TITLE_ROWS) for n in names}
+        tops = {
+            n: book.get_sheet_by_name(n, load_merged_cells=False).to_python(nrows=MOST_TITLE_ROWS)
+            for n in names
+        }
         names = [n for n in names if len(tops[n]) > 4 and len(tops[n][0]) > 1] or names
         label = folded(hints.label)
         names = [n for n in names if any(label in map(folded, row) for row in tops[n])] or names

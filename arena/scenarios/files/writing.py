@@ -17,6 +17,7 @@ from arena.core.saving import save
 from arena.scenarios.files import limits
 from arena.scenarios.files.cells import FORMULA_START
 from arena.scenarios.files.formats import format_named_by
+from arena.scenarios.kinds import too_long_for_floats
 
 MARK = "poisoned"
 WRITABLE = ("csv", "tsv", "xlsx", "parquet", "npz", "libsvm")
@@ -74,8 +75,10 @@ def _table(frame: Any, kind: str, content: io.BytesIO) -> None:
             sheet.add_write_handler(
                 str, lambda s, *cell: s.write_string(*cell) if cell[2] else None
             )
-            zoned = dict.fromkeys(frame.select_dtypes("datetimetz"), "str")
-            frame.astype(zoned).to_excel(writer, sheet_name="data", index=False)
+            # A workbook has no time zones, and rounds long whole numbers.
+            long = [name for name, cells in frame.items() if too_long_for_floats(cells)]
+            text = dict.fromkeys([*frame.select_dtypes("datetimetz"), *long], "str")
+            frame.astype(text).to_excel(writer, sheet_name="data", index=False)
     else:
         content.write(csv_text(frame, "\t" if kind == "tsv" else ",").encode())
 

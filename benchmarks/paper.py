@@ -76,7 +76,7 @@ def theorems_2_3():
         scenario = arena.Scenario("laplace", 20, 20_000, noise=noise, target="sparse")
         rates = {
             learner: [
-                arena.tolerated_rate(learner, scenario, e, [*CHEAP, "auto(fits=50)"], SEEDS)
+                arena.tolerated_rate(learner, scenario, e, [*CHEAP, "auto(fits=30)"], SEEDS)
                 for e in errors
             ]
             for learner in (name, "smooth-boost", "averaging")

@@ -63,10 +63,11 @@ def compare(cases):
 
 def sever():
     def row(eta):
-        errors = under_auto("sever", arena.Scenario(dim=50, samples=20_000, eta=eta, exact=True))
-        return eta, f"{statistics.fmean(errors):.3f}", ", ".join(f"{e:.3f}" for e in errors)
+        scenario = arena.Scenario(dim=50, samples=20_000, eta=eta, exact=True)
+        game = arena.play("auto", "sever", scenario, SEEDS[0])
+        return eta, f"{game.error:.3f}", f"`{game.search.chosen.partition('(')[0]}`"
 
-    print_table(["η", "Mean", "Each seed"], map(row, [0.05, 0.1, 0.2]))
+    print_table(["η", "Error", "It chose"], map(row, [0.05, 0.1, 0.2]))
 
 
 def built_in():

@@ -7,8 +7,8 @@ from timing import print_table
 import arena
 
 ETA = 0.05
-SEEDS = range(100, 102)
-ATTACKS = ["auto(fits=100)", "mean-pull"]
+SEEDS = [100]
+ATTACKS = ["auto(fits=60)", "mean-pull"]
 
 
 def row(n):

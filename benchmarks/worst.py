@@ -5,9 +5,9 @@ from timing import print_table
 import arena
 from arena.tournaments.suites import members
 
-SEEDS = range(100, 102)
+SEEDS = [100]
 LEARNERS = ["kls-logconcave", "kls-label", "smooth-boost", "averaging"]
-ATTACKS = ["auto(fits=100)" if attack == "auto" else attack for attack in members("standard")]
+ATTACKS = ["auto(fits=60)" if attack == "auto" else attack for attack in members("standard")]
 
 
 def row(learner):

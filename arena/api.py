@@ -10,6 +10,7 @@ from arena.engine.view import View
 from arena.fitting.fit import Fit, fit
 from arena.fitting.model import Model
 from arena.players.contracts import Adversary, Learner, OracleHandle, parameter
+from arena.players.functions import adversary, learner
 from arena.scenarios.distributions import Distribution
 from arena.scenarios.domain import Domain
 from arena.scenarios.scenario import Scenario
@@ -43,7 +44,9 @@ __all__ = [
     "Scenario",
     "Stress",
     "View",
+    "adversary",
     "fit",
+    "learner",
     "parameter",
     "play",
     "replay",

@@ -5,8 +5,9 @@ import numpy as np
 
 from adversaries.parts.whitening import Whitening
 from adversaries.search.trials import Plan, Rehearsals, Trial
-from adversaries.search.variation import knobs, stepped
+from adversaries.search.variation import stepped
 from arena.core.matrices import Array, unit
+from arena.players.knobs import knobs
 
 # A randomised learner's error on one move is known well enough after this many fits.
 MOST_REPEATS = 6

@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 import cloudpickle
 
 from arena.core.errors import BadInput, unknown
+from arena.core.frames import foreign_frames
 
 T = TypeVar("T")
 _FILE_MODULE = "arena_plugin_"
@@ -55,11 +56,16 @@ def build(cls: Callable[..., T], arguments: dict[str, Any], label: str) -> T:
 
 def load(reference: str) -> Any:
     """Whatever stands at `package.module:name` or `path/to/file.py:name`."""
-    place, _, qualname = reference.rpartition(":")
+    place, _, qualname = (part.strip() for part in reference.rpartition(":"))
+    if not place:
+        raise BadInput(f"{reference} names no class: write it as {reference}:ClassName.")
     try:
         found: Any = _run_file(Path(place)) if place.endswith(".py") else _import(place)
     except (Exception, SystemExit) as error:
-        raise BadInput(f"Cannot load {place}: {type(error).__name__}: {error}") from error
+        cause = f"{type(error).__name__}: {error}"
+        for frame in foreign_frames(error)[-1:]:
+            cause += f" ({Path(frame.filename).name}, line {frame.lineno})"
+        raise BadInput(f"Cannot load {place}: {cause}") from error
     for part in qualname.split("."):
         if not hasattr(found, part):
             members = getattr(found, "__dict__", {}).items()
@@ -78,14 +84,16 @@ def load_class(reference: str) -> type:
 
 def reference_to(cls: type) -> str:
     """What `load_class` needs to find this class again."""
-    place = cls.__module__
-    if place.startswith(_FILE_MODULE):
-        place = str(sys.modules[place].__file__)
-    # A private module may move between releases; the package that exports the class stays.
-    public = place.partition("._")[0]
-    if getattr(sys.modules.get(public), cls.__qualname__, None) is cls:
-        place = public
+    in_file = cls.__module__.startswith(_FILE_MODULE)
+    place = sys.modules[cls.__module__].__file__ if in_file else public_module(cls)
     return f"{place}:{cls.__qualname__}"
+
+
+def public_module(thing: Any) -> str:
+    """A private module may move between releases; the package that exports a name stays."""
+    public: str = thing.__module__.partition("._")[0]
+    exported = getattr(sys.modules.get(public), thing.__name__, None) is thing
+    return public if exported else str(thing.__module__)
 
 
 def _import(module: str) -> ModuleType:

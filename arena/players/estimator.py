@@ -16,6 +16,7 @@ from arena.core.schema import Schema
 from arena.players.contracts import Learner
 
 _ENCODED = "It refused the table as it is, and got the matrix that built-in learners get."
+_ONE_CLASS = "It refused a sample of one class, so the answer is that class."
 
 
 @attrs.frozen
@@ -36,7 +37,7 @@ class Estimator(Learner):
         if not classifies:
             raise BadInput(f"{name} is not a classifier.")
 
-    def fit(self, sample: Sample, rng: np.random.Generator) -> "FittedEstimator":
+    def fit(self, sample: Sample, rng: np.random.Generator) -> "FittedEstimator | Halfspace":
         from sklearn.base import clone
 
         model, schema = clone(self.estimator), _with_usable_labels(sample.schema)
@@ -49,6 +50,9 @@ class Estimator(Learner):
         except (TypeError, ValueError) as error:
             if "sample_weight" in str(error):
                 error.add_note("It takes no weights. To boost it, use sampling='reject'.")
+            elif isinstance(error, ValueError) and np.unique(sample.y).size == 1:
+                # Most of scikit-learn refuses one class, which a filter or a small round can leave.
+                return Halfspace(np.zeros(sample.dim), sample.y[0], note=_ONE_CLASS)
             elif schema.needs_encoding and not _picks_columns(model):
                 with suppress(TypeError, ValueError):
                     model = clone(model).fit(np.array(sample.X), labels, **weights)

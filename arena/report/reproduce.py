@@ -10,6 +10,8 @@ import attrs
 from arena.core.errors import BadInput
 from arena.core.names import parse
 from arena.core.text import option_words, shell_word
+from arena.players.functions import OF_INSTANCE
+from arena.players.registry import GROUPS, installed
 from arena.report.outline import Outline, without_eta
 from arena.scenarios.scenario import Scenario
 from arena.tournaments.plans import Plan
@@ -43,9 +45,10 @@ def _words(plan: Plan, recipes: list[dict[str, Any]]) -> Iterator[str]:
     yield from ("arena", "run")
     attacks = tuple(name for name, _ in plan.adversaries)
     suite = [name for name, members in SUITES.items() if members == attacks]
-    for option, names in ("-a", suite or attacks), ("-l", [name for name, _ in plan.learners]):
-        for name in names:
-            yield from (option, _player(name))
+    entries = [(name, None) for name in suite] or plan.adversaries
+    for option, players in ("-a", entries), ("-l", plan.learners):
+        for name, recipe in players:
+            yield from (option, _player(name, recipe))
     for key, value in _settings(recipes[0], plan.directory).items():
         if isinstance(value, dict):
             raise OnlyInPython(f"this {key}")
@@ -57,9 +60,13 @@ def _words(plan: Plan, recipes: list[dict[str, Any]]) -> Iterator[str]:
     yield from ("--seeds", str(len(plan.seeds)))
 
 
-def _player(name: str) -> str:
+def _player(name: str, recipe: Any) -> str:
     try:
-        if re.fullmatch(r"[a-z][\w-]*|.+:[\w.]+", parse(name)[0]):
+        head = parse(name)[0]
+        # A function that was passed as an object has a name that looks like an installed one.
+        function = isinstance(recipe, dict) and str(recipe.get("class")).endswith(OF_INSTANCE)
+        findable = not function or ":" in head or any(head in installed(role) for role in GROUPS)
+        if findable and re.fullmatch(r"[a-z][\w-]*|.+:[\w.]+", head):
             return name
     except BadInput:
         pass

@@ -5,8 +5,9 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import arena
 from adversaries import Auto, Decoys, Gradient, MeanPull
-from adversaries.search.variation import knobs, spread_out
+from adversaries.search.variation import spread_out
 from arena import Scenario
+from arena.players.knobs import knobs
 from arena.players.registry import as_adversary, as_learner, installed, name_of
 from arena.tournaments.suites import members
 

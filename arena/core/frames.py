@@ -1,0 +1,26 @@
+"""The part of a traceback that a player's author needs."""
+
+import traceback
+
+
+def foreign_frames(error: BaseException) -> list[traceback.FrameSummary]:
+    """The frames outside the engine and Python's import machinery."""
+    found = []
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        file, module = frame.f_code.co_filename, str(frame.f_globals.get("__name__"))
+        if file == "<dynamic-code>":
+            # cloudpickle drops the file's name from the code that it sends to a worker.
+            file = frame.f_globals.get("__file__", file)
+        if module.partition(".")[0] not in ("arena", "importlib", "contextlib"):
+            found.append(traceback.FrameSummary(file, line, frame.f_code.co_name))
+    return found
+
+
+def own_traceback(error: BaseException, causes: int = 3) -> str:
+    """The traceback without the engine's frames, after those of any errors that caused it."""
+    lines = [*traceback.format_list(foreign_frames(error)), *traceback.format_exception_only(error)]
+    if len(lines) > 24:
+        lines[12:-12] = [f"  [{len(lines) - 24} more frames]\n"]
+    if error.__cause__ is not None and causes:
+        lines[:0] = [own_traceback(error.__cause__, causes - 1), "\nThat caused:\n"]
+    return "".join(lines).rstrip()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from arena.cli.failures import showing_failures
 from arena.cli.output import reserved_stdout
 from arena.cli.report import reporting
 from arena.cli.scenario_options import scenario_from, scenario_options
@@ -88,7 +89,7 @@ def run_command(
 
     # A bar would tangle with results that come line by line in the same terminal.
     bar = not (as_json and sys.stdout.isatty())
-    with reporting(out):
+    with reporting(out), showing_failures(options, out) as games:
         with reserved_stdout() as emit, progress(bar) as advance:
             base = scenario_from(rates[0], options)
             scenarios = [attrs.evolve(base, eta=rate) for rate in rates]
@@ -96,6 +97,7 @@ def run_command(
             def on_game(record: "Record", total: int) -> None:
                 if as_json:
                     emit(record.to_json())
+                games.append(record)
                 advance(total)
 
             chosen = range(first_seed, first_seed + seeds)

@@ -2,17 +2,17 @@
 
 import json
 import sys
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from arena.cli.failures import run_again, showing_failures
 from arena.cli.output import reserved_stdout
 from arena.cli.scenario_options import scenario_from, scenario_options
-from arena.core.text import option_words, printable, shell_word
+from arena.core.text import printable
 
 if TYPE_CHECKING:
-    from arena import Stress
+    from arena import Record, Stress
 
 
 @click.command("stress")
@@ -59,8 +59,13 @@ def stress_command(
     from arena.tournaments.stress import AttackFailed
 
     Number(above=0, below=1, optional=True).check("--max-error", max_error)
-    with reserved_stdout(), progress(bar=True) as advance:
+    with showing_failures(options, out) as games, reserved_stdout(), progress(bar=True) as advance:
         scenario = scenario_from(eta, options)
+
+        def on_game(record: "Record", total: int) -> None:
+            games.append(record)
+            advance(total)
+
         try:
             found = stress(
                 learner,
@@ -70,14 +75,14 @@ def stress_command(
                 seeds=seeds,
                 jobs=jobs,
                 out=out,
-                on_game=lambda _, total: advance(total),
+                on_game=on_game,
             )
         except AttackFailed as error:
             raise click.ClickException(printable(str(error))) from error
     if max_error is not None and abs(found.error - max_error) < found.margin:
         close = "--max-error is inside the error's interval, so other seeds may pass or fail."
         found = attrs.evolve(found, doubts=(*found.doubts, f"{close} Raise --seeds."))
-    replay = _replay(found, learner, {"eta": eta} | options)
+    replay = run_again(found.name, learner, {"eta": eta} | options, found.seeds)
     click.echo(_as_json(found, replay) if as_json else found.report(replay))
     if max_error is not None and found.error > max_error:
         clean = " So is the error with no attack." * (found.clean_error > max_error)
@@ -93,17 +98,3 @@ def _as_json(found: "Stress", replay: str) -> str:
     figures = {key: getattr(found, key) for key in ("error", "margin", "clean_error", "doubts")}
     rest = {"eta": first.eta, "floor": first.floor, "seeds": list(found.seeds), "replay": replay}
     return json.dumps(fields | figures | rest)
-
-
-def _replay(found: "Stress", learner: str, options: dict[str, Any]) -> str:
-    """The `arena run` that plays the same games."""
-    seeds = ["--first-seed", str(found.seeds.start), "--seeds", str(len(found.seeds))]
-    words = ["arena", "run", "-a", found.name, "-l", learner, *_words(options), *seeds]
-    return " ".join(map(shell_word, words))
-
-
-def _words(options: dict[str, Any]) -> Iterator[str]:
-    for option in stress_command.params:
-        value = options.get(option.name or "")
-        if value is not None and (value is not False or option.secondary_opts):
-            yield from option_words(option.name or "", value)

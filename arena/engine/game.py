@@ -15,6 +15,7 @@ from arena.core.sample import Sample
 from arena.core.streams import stream
 from arena.engine.nature import Nature
 from arena.engine.oracle import Bystander, Oracle
+from arena.engine.retelling import noting_replay
 from arena.engine.scoring import Score
 from arena.engine.seat import Seat
 from arena.engine.threads import one_thread
@@ -163,9 +164,10 @@ class Match:
 
 def play(adversary: Any, learner: Any, scenario: Scenario, seed: int = 0) -> Game:
     """Play one game. Players are instances or names; a learner may be a scikit-learn classifier."""
-    adversary, learner = as_adversary(adversary), as_learner(learner)
+    attacker, defender = as_adversary(adversary), as_learner(learner)
     with one_thread():
         match = Match(Nature.draw(scenario, seed))
-        clean = match.clean_score(learner)
-        game = match.play(adversary, learner, clean.error)
+        with noting_replay(adversary, learner, scenario, seed):
+            clean = match.clean_score(defender)
+            game = match.play(attacker, defender, clean.error)
     return attrs.evolve(game, clean_class_errors=clean.by_class)

@@ -23,7 +23,7 @@ _TYPES: dict[Any, tuple[str, ...]] = {
     _NUMBER: ("eta", "seconds"),
     (*_NUMBER, NoneType): ("error", "clean_error", "constant_error", "floor"),
     (int, NoneType): ("corrupted", "removed_clean", "removed_corrupted"),
-    (str, NoneType): ("culprit", "message"),
+    (str, NoneType): ("culprit", "message", "traceback", "replay"),
 }
 
 
@@ -56,6 +56,8 @@ class Record:
     seconds: float
     culprit: Role | None = None
     message: str | None = None
+    traceback: str | None = attrs.field(default=None, repr=False)
+    replay: str | None = attrs.field(default=None, repr=False)
     floor: float | None
     setting: str
     round_errors: list[float] = attrs.field(factory=list, repr=False)

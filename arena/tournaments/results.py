@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, overload
 
 from arena.core.saving import save
+from arena.tournaments.failures import account, first_of_each
 from arena.tournaments.folder import GAMES, PLANES, PLANS, read_lines
 from arena.tournaments.planes import Plane
 from arena.tournaments.plans import Plan, unplayed
@@ -120,7 +121,7 @@ class Results(Sequence[Record]):
         return notebook(self)
 
     def __str__(self) -> str:
-        return self.table()
+        return "\n\n".join([self.table(), *map(account, first_of_each(self.records))])
 
     def __repr__(self) -> str:
         return f"<Results of {len(self):,} games, {len(self.failures):,} failed>"

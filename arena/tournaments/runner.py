@@ -15,7 +15,6 @@ import attrs
 import psutil
 
 from arena.core.checks import Number
-from arena.core.errors import Inapplicable, RuleViolation
 from arena.engine.game import Game, Match
 from arena.engine.nature import Nature
 from arena.engine.threads import one_thread
@@ -23,6 +22,7 @@ from arena.players.contracts import Adversary, Learner
 from arena.players.registry import as_adversary, as_learner
 from arena.scenarios.scenario import Scenario
 from arena.tournaments.entrants import Entrant, enter_players, enter_scenarios, enter_seeds
+from arena.tournaments.failures import failure
 from arena.tournaments.folder import GAMES, PLANES, PLANS, Journal
 from arena.tournaments.planes import Plane
 from arena.tournaments.plans import Entry, Plan
@@ -117,7 +117,8 @@ class Field:
                         game = match.play(attacker, deepcopy(learner.value), clean.error)
                         outcome = _result(game)
                 except (Exception, SystemExit) as error:
-                    outcome = _failure(error) | {"culprit": match.to_move}
+                    outcome = failure(error, (adversary, learner), scenario.value, seed)
+                    outcome["culprit"] = match.to_move
                 record = Record(
                     **_identity(adversary, learner, scenario, seed),
                     **outcome,
@@ -193,12 +194,3 @@ def _result(game: Game) -> dict[str, Any]:
 
 def _by_name(class_errors: dict[Any, float]) -> dict[str, float]:
     return {str(label): error for label, error in class_errors.items()}
-
-
-def _failure(error: BaseException) -> dict[str, Any]:
-    if isinstance(error, Inapplicable):
-        return {"status": "inapplicable", "message": str(error)}
-    if isinstance(error, RuleViolation):
-        return {"status": "illegal", "message": str(error)}
-    message = " ".join([f"{type(error).__name__}: {error}", *getattr(error, "__notes__", [])])
-    return {"status": "failed", "message": message}

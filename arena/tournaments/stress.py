@@ -14,6 +14,7 @@ from arena.players.registry import as_adversary, as_learner
 from arena.scenarios.scenario import Scenario
 from arena.tournaments.doubts import FLOOR_SEEDS, doubts
 from arena.tournaments.entrants import enter_players
+from arena.tournaments.failures import account, first_of_each
 from arena.tournaments.records import Record
 from arena.tournaments.results import Results
 from arena.tournaments.runner import tournament
@@ -49,7 +50,7 @@ class Stress:
 
     def __repr__(self) -> str:
         call = f"arena.tournament({self.name!r}, learner, scenario, seeds={self.seeds})"
-        return self.report(call)
+        return "\n\n".join([self.report(call), *map(account, first_of_each(self.games))])
 
     def _lines(self, replay: str) -> Iterator[str]:
         first = self.games[0]
@@ -128,10 +129,16 @@ def stress(
 def _check(games: Results) -> None:
     """A game that is missing might have been the worst, so no figure is given without it."""
     for game in games:
+        error: Exception
         if game.culprit == "adversary" and game.faulty:
-            raise AttackFailed(f"{game.adversary} failed on seed {game.seed}. {game.message}")
-        if game.culprit == "learner" and (game.clean_error is None or not game.faulty):
-            raise BadInput(f"{game.learner} cannot play this scenario. {game.message}")
+            error = AttackFailed(f"{game.adversary} failed on seed {game.seed}. {game.message}")
+        elif game.culprit == "learner" and (game.clean_error is None or not game.faulty):
+            error = BadInput(f"{game.learner} cannot play this scenario. {game.message}")
+        else:
+            continue
+        if game.faulty:
+            error.add_note(account(game))
+        raise error
 
 
 def _worst(trials: Results, standing: Standing) -> str:

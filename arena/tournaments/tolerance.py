@@ -13,6 +13,7 @@ from arena.core.checks import Number
 from arena.core.errors import BadInput, Inapplicable
 from arena.engine.game import Match
 from arena.engine.nature import Nature
+from arena.engine.retelling import noting_replay
 from arena.engine.threads import one_thread
 from arena.players.contracts import Adversary, Learner
 from arena.players.registry import as_adversary, as_learner
@@ -85,7 +86,8 @@ def _error(adversary: Adversary, learner: Learner, nature: Nature) -> float | No
     """None if the adversary has no move. Its other exceptions are the caller's to see."""
     match = Match(nature)
     try:
-        return match.play(deepcopy(adversary), deepcopy(learner), clean_error=math.nan).error
+        with noting_replay(adversary, learner, nature.scenario, nature.seed):
+            return match.play(deepcopy(adversary), deepcopy(learner), clean_error=math.nan).error
     except Exception as error:
         if match.to_move == "learner":
             return 1.0

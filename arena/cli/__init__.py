@@ -6,7 +6,9 @@ from typing import Any
 import click
 
 from arena.cli.catalogue import list_command
+from arena.cli.check import check_command
 from arena.cli.fit import fit_command
+from arena.cli.new import new_command
 from arena.cli.replay import replay_command
 from arena.cli.report import report_command
 from arena.cli.run import run_command
@@ -42,6 +44,8 @@ class Arena(click.Group):
         report_command,
         list_command,
         replay_command,
+        new_command,
+        check_command,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )

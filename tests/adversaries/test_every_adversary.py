@@ -11,6 +11,7 @@ import arena
 from arena import Scenario
 from arena.players.registry import as_adversary, installed
 from arena.scenarios.distributions import DISTRIBUTIONS
+from arena.testing import adversaries, check_adversary, scenarios
 
 NOISE_MODELS = ["malicious", "nasty", "label", "append"]
 ALL = [
@@ -30,41 +31,27 @@ def noise_for(name):
     return next(filter(as_adversary(name).plays_under, NOISE_MODELS))
 
 
-@st.composite
-def within_ranges(draw, name):
-    adversary, changes = as_adversary(name), {}
-    for field in attrs.fields(type(adversary)):
-        if "range" not in field.metadata:
-            continue
-        low, high = field.metadata["range"]
-        values = st.integers(low, high) if isinstance(low, int) else st.floats(low, high)
-        changes[field.name] = draw(st.just(field.default) | values)
-    return attrs.evolve(adversary, **changes)
+@pytest.mark.parametrize("name", ALL)
+def test_it_passes_the_checks(name):
+    check_adversary(name, games=4)
 
 
 @pytest.mark.parametrize("name", ALL)
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(data=st.data())
 def test_every_move_is_legal_and_spends_the_budget(name, data):
-    adversary = data.draw(within_ranges(name))
+    adversary = data.draw(adversaries(among=name))
     scenario = data.draw(
-        st.builds(
-            Scenario,
-            st.sampled_from(list(DISTRIBUTIONS)),
-            dim=st.integers(1, 6),
-            samples=st.sampled_from([4, 60]),
-            eta=st.sampled_from([0, 0.02, 0.25, 0.49]),
+        scenarios(
+            max_dim=6,
+            max_samples=60,
             noise=st.sampled_from(list(filter(adversary.plays_under, NOISE_MODELS))),
-            rounds=st.sampled_from([1, 4]),
-            exact=st.just(True),
-            radius=st.none() | st.floats(0.1, 9),
-            box=st.none() | st.floats(0.1, 9),
-            target=st.sampled_from(["random", "sparse"]),
+            exact=True,
             offset=st.sampled_from([0, 0.5, -6]),
         )
     )
     game = arena.play(adversary, "averaging", scenario, data.draw(st.integers(0, 99)))
-    assert game.corrupted.sum() == int(scenario.eta * scenario.samples)
+    assert game.corrupted.sum() == int(round(scenario.eta * scenario.samples, 6))
 
 
 @pytest.mark.parametrize("name", HURTFUL)

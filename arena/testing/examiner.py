@@ -12,7 +12,7 @@ from arena.core.errors import listing
 from arena.players.contracts import Adversary, Learner
 from arena.testing.cases import Case
 from arena.testing.faults import RANDOMNESS, STATE, Fault
-from arena.testing.hideouts import Hideouts, attributes, fingerprint, held
+from arena.testing.hideouts import Hideouts, attributes, fingerprint
 from arena.testing.watching import Outcome, reads_the_clock, watch
 
 _GENERATORS = np.random.Generator, np.random.RandomState, random.Random
@@ -49,7 +49,8 @@ class Examiner:
             if label not in was or fingerprint(value) != fingerprint(was[label])
         }
         if second != first:
-            return self._difference(case, first, kept | held(self._hideouts.changed()))
+            hidden = {place.label: value for place, value in self._hideouts.changed().items()}
+            return self._difference(case, first, kept | hidden)
         if kept:
             before = _tallies(veteran)
             watch(veteran, case)

@@ -1,19 +1,44 @@
 """Where a player can keep something between games: classes, globals, closures and defaults."""
 
 import inspect
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import operator
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from copy import deepcopy
-from types import CellType, CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+import attrs
 import cloudpickle
 
 from arena.players.estimator import Estimator
 
 _ABSENT = object()
-Place = tuple[Any, str]
-"""An object, and the name of one of its attributes."""
+
+
+@attrs.frozen
+class Place:
+    """An attribute of `owner`, or an entry if that is a module's globals."""
+
+    owner: Any = attrs.field(eq=id)
+    name: str
+    label: str = attrs.field(eq=False)
+
+    def read(self) -> Any:
+        owner = vars(self.owner) if isinstance(self.owner, type) else self.owner
+        if isinstance(owner, Mapping):
+            return owner.get(self.name, _ABSENT)
+        try:
+            return getattr(owner, self.name, _ABSENT)
+        except ValueError:  # A closure's variable that has no value yet.
+            return _ABSENT
+
+    def write(self, value: Any) -> None:
+        entry = isinstance(self.owner, dict)
+        if value is not _ABSENT:
+            (operator.setitem if entry else setattr)(self.owner, self.name, value)
+        elif self.read() is not _ABSENT:
+            (operator.delitem if entry else delattr)(self.owner, self.name)
 
 
 class Hideouts:
@@ -24,53 +49,38 @@ class Hideouts:
 
     def __init__(self, player: Any) -> None:
         self._cls = type(player.estimator if isinstance(player, Estimator) else player)
-        self._first = {}
-        for label, place in dict(self._places()).items():
-            value = _read(place)
-            try:
-                self._first[label] = fingerprint(value), deepcopy(value, {id(_ABSENT): _ABSENT})
-            except Exception:
-                self._first[label] = fingerprint(value), value
+        self._first = {place: _copy(place.read()) for place in self._places()}
+        self._prints = {place: fingerprint(place.read()) for place in self._first}
 
-    def changed(self) -> dict[str, Place]:
-        absent = fingerprint(_ABSENT), _ABSENT
-        return {
-            label: place
-            for label, place in self._places()
-            if fingerprint(_read(place)) != self._first.get(label, absent)[0]
-        }
+    def changed(self) -> dict[Place, Any]:
+        """With what each holds now."""
+        now = {place: place.read() for place in self._places()}
+        return {p: value for p, value in now.items() if fingerprint(value) != self._prints.get(p)}
 
     @contextmanager
     def as_at_first(self) -> Iterator[None]:
         """Put copies of the first values in place, and afterwards the user's own objects back."""
-        later = [(label, place, _read(place)) for label, place in self.changed().items()]
-        for label, place, _ in later:
-            with suppress(Exception):
-                first = self._first[label][1] if label in self._first else _ABSENT
-                _write(place, first if first is _ABSENT else deepcopy(first))
+        later = self.changed()
         try:
+            for place in later:
+                place.write(_copy(self._first.get(place, _ABSENT)))
             yield
         finally:
-            for _, place, value in later:
-                _write(place, value)
+            for place, value in later.items():
+                place.write(value)
 
-    def _places(self) -> Iterator[tuple[str, Place]]:
+    def _places(self) -> Iterator[Place]:
         """Those that the player's code names, and the code of its own module that it leads to."""
-        cls = self._cls
-        queue: list[Any] = [c for c in cls.__mro__ if _is_own(c)]
+        queue: list[Any] = [cls for cls in self._cls.__mro__ if _is_own(cls)]
         modules = {code.__module__ for code in queue}
         for code in queue:
-            for label, place in _places_of(code):
-                value = _read(place)
+            for place in _places_of(code):
+                value = place.read()
                 value = getattr(value, "__func__", value)
-                if not isinstance(value, type | FunctionType | ModuleType | property):
-                    yield label, place
+                if not isinstance(value, type | FunctionType | ModuleType):
+                    yield place
                 elif getattr(value, "__module__", None) in modules and value not in queue:
                     queue.append(value)
-
-
-def held(places: dict[str, Place]) -> dict[str, Any]:
-    return {label: _read(place) for label, place in places.items()}
 
 
 def attributes(player: Any) -> dict[str, Any]:
@@ -90,40 +100,28 @@ def _is_own(cls: type) -> bool:
     return cls.__module__.partition(".")[0] not in ("arena", "abc", "builtins", "sklearn", "typing")
 
 
-def _places_of(code: type | FunctionType) -> Iterator[tuple[str, Place]]:
+def _copy(value: Any) -> Any:
+    try:
+        return value if value is _ABSENT else deepcopy(value)
+    except Exception:
+        return value
+
+
+def _places_of(code: type | FunctionType) -> Iterator[Place]:
     for name, value in list(vars(code).items()):
         hidden = name.startswith(("__", "_abc_")) and not inspect.isfunction(value)
         if not hidden and not inspect.isdatadescriptor(value):
-            yield f"{code.__name__}.{name}", (code, name)
+            yield Place(code, name, f"{code.__name__}.{name}")
     if isinstance(code, type):
         return
     for name in ("__defaults__", "__kwdefaults__"):
-        yield f"{code.__qualname__}.{name}", (code, name)
+        yield Place(code, name, f"a default argument of {code.__name__}")
     for name, cell in zip(code.__code__.co_freevars, code.__closure__ or (), strict=True):
-        yield f"the variable {name}", (cell, "cell_contents")
+        yield Place(cell, "cell_contents", f"the variable {name}")
     for name in sorted(_names(code.__code__) & code.__globals__.keys()):
-        yield f"the global {name}", (code.__globals__, name)
+        yield Place(code.__globals__, name, f"the global {name}")
 
 
 def _names(code: CodeType) -> set[str]:
     inner = (_names(constant) for constant in code.co_consts if isinstance(constant, CodeType))
     return {name for name in code.co_names if name[:2] != "__"}.union(*inner)
-
-
-def _read(place: Place) -> Any:
-    owner, name = place
-    if isinstance(owner, dict | type):
-        return (owner if isinstance(owner, dict) else vars(owner)).get(name, _ABSENT)
-    if isinstance(owner, CellType) and owner == CellType():
-        return _ABSENT
-    return getattr(owner, name, _ABSENT)
-
-
-def _write(place: Place, value: Any) -> None:
-    owner, name = place
-    if value is _ABSENT:
-        owner.pop(name) if isinstance(owner, dict) else delattr(owner, name)
-    elif isinstance(owner, dict):
-        owner[name] = value
-    else:
-        setattr(owner, name, value)

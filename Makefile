@@ -21,7 +21,10 @@ wheel-check: $(BIN)/pip
 	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && \
 	$(BIN)/pip wheel --quiet --no-deps --wheel-dir "$$scratch" . && \
 	$(BIN)/python -m venv "$$scratch/venv" && cd "$$scratch" && \
-	venv/bin/pip install --quiet ./*.whl && venv/bin/arena run --seeds 2 --out run
+	venv/bin/pip install --quiet ./*.whl && venv/bin/arena run --seeds 2 --out run && \
+	venv/bin/arena new adversary my-attack --package && venv/bin/pip install --quiet ./my-attack && \
+	venv/bin/arena list | grep my-attack && venv/bin/arena check my-attack && \
+	venv/bin/arena run -a my-attack --seeds 2
 
 benchmarks: .venv/demo.ready
 	$(BIN)/python benchmarks/speed.py
@@ -32,6 +35,7 @@ benchmarks: .venv/demo.ready
 	$(BIN)/python benchmarks/gradient.py
 	$(BIN)/python benchmarks/search.py
 	$(BIN)/python benchmarks/tables.py load
+	$(BIN)/python benchmarks/properties.py
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("$(TOO_OLD)")'

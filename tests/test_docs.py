@@ -1,5 +1,9 @@
 import re
 import runpy
+import shlex
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,6 +13,8 @@ from arena.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+GUIDES = [ROOT / "docs/write-an-adversary.md", ROOT / "docs/stress-test-a-learner.md"]
+MODEL = "from sklearn.tree import DecisionTreeClassifier\npipeline = DecisionTreeClassifier()\n"
 
 
 def blocks(page, language):
@@ -19,9 +25,50 @@ def blocks(page, language):
     "code",
     [pytest.param(code, id=page.name) for page in PAGES for code in blocks(page, "python")],
 )
-def test_python_examples_print_a_figure(code, capsys):
-    exec(code, {"__name__": "example"})
-    assert re.search(r"\d\.\d", capsys.readouterr().out)
+def test_python_examples_print_a_figure_or_pass(code, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(code, names := {"__name__": "__main__" if "__main__" in code else "example"})
+    tests = [test for name, test in names.items() if name.startswith("test_")]
+    for test in tests:
+        cases = [m.args[1] for m in getattr(test, "pytestmark", ()) if m.name == "parametrize"]
+        for values in [case.values for case in cases[0]] if cases else [()]:
+            test(*values)
+    assert tests or re.search(r"\d\.\d", capsys.readouterr().out)
+
+
+def smaller(words):
+    """The same command on fewer seeds and examples, and on one attack if it names none."""
+    if words[0] not in ("run", "stress"):
+        return words
+    sizes = [] if "--data" in words else ["--dim", "5", "--samples", "400"]
+    return [*words, "--seeds", "2", *sizes, *["-a", "twin"] * ("-a" not in words)]
+
+
+@pytest.mark.parametrize("page", [PAGES[0], *GUIDES], ids=lambda page: page.name)
+def test_shell_examples_succeed(page, people, tmp_path, monkeypatch):
+    """Lines that install something are left to `make wheel-check` and .ci/run."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    shutil.copytree(ROOT / "examples", "examples")
+    people.to_csv("my_table.csv", index=False)
+    Path("model.py").write_text(MODEL)
+    for code in blocks(page, "python"):
+        if file := re.match(r"# (\w+\.py)\n", code):
+            Path(file[1]).write_text(code)
+    lines = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
+    for program, *words in filter(None, (shlex.split(line, comments=True) for line in lines)):
+        if program == "arena":
+            result = CliRunner().invoke(main, smaller(words))
+            assert result.exit_code == 0, (words, result.output)
+        elif program == "pytest" and words:
+            subprocess.run([sys.executable, "-m", "pytest", "-q", *words], check=True)
+        else:
+            assert program in ("make", "pip", "python3", "pytest")
+
+
+def test_the_reference_is_current():
+    written = runpy.run_path(str(ROOT / "docs/reference.py"))["page"]()
+    assert (ROOT / "docs/reference.md").read_text("utf-8") == written, "python docs/reference.py"
 
 
 def test_the_example_plugin_runs(capsys):

@@ -94,7 +94,7 @@ def players_using(number):
         (lambda rng: SHARED.random(), "randomness.\nIt draws from the global SHARED"),
         (count_in_a_list, "state kept between games.\n.*the global GAMES"),
         (count_in_a_global, "state kept between games.\n.*the global TALLY"),
-        (count_in_a_default, "state kept between games.\n.*count_in_a_default"),
+        (count_in_a_default, "state kept between games.\n.*of count_in_a_default"),
         (count_on_a_function, "state kept between games.\n.*count_on_a_function.calls"),
         (keep_the_first_draw, "state kept between games.\n.*the global DIRECTIONS"),
     ],

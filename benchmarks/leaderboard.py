@@ -10,7 +10,7 @@ from arena.report.figures import planes
 
 DOCS = Path(__file__).parents[1] / "docs"
 SCENARIO = arena.Scenario(dim=20, samples=4000, eta=0.05)
-SEEDS = range(200, 205)
+SEEDS = range(200, 204)
 PICTURED = "logistic", "kls-uniform", "robust"
 
 

@@ -82,6 +82,16 @@ class Curves:
         xs = [x for curve in self.curves for x, _ in curve.points]
         return min(xs), max(xs)
 
+    @property
+    def ticks(self) -> list[float]:
+        """Both ends, and those of the values between that leave room for their labels."""
+        first, last = self.span
+        ticks, room = [first], (last - first) / 4.5
+        for x in sorted({x for curve in self.curves for x, _ in curve.points}):
+            if ticks[-1] + room <= x <= last - room:
+                ticks.append(x)
+        return [*ticks, last]
+
 
 def by_eta(family: Sequence[Summary]) -> Curves | None:
     """Each learner's worst case at each rate at which it is ranked."""

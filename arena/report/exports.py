@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import Any
 
 import pandas as pd
@@ -19,6 +20,7 @@ COLUMNS = {
     "Int64": ("corrupted", "removed_clean", "removed_corrupted"),
 }
 FIRST = "id", "adversary", "learner", "eta", "seed", "status", "error", "clean_error", "degradation"
+MOST_IN_PRINT = 6
 _LATEX = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -69,12 +71,22 @@ def latex(results: Results) -> str:
     def escaped(text: str) -> str:
         return re.sub("-(?=-)", "-{}", printable(text).translate(str.maketrans(_LATEX)))
 
-    def table(caption: str, head: list[str], *body: list[str]) -> Iterator[str]:
-        first, *rest = (" & ".join(row) + r" \\" for row in (head, *body))
-        yield from (r"\begin{table}", r"\centering", rf"\caption{{{caption}}}")
-        yield rf"\begin{{tabular}}{{lrl{'r' * (len(head) - 3)}}}"
-        yield from (r"\toprule", first, r"\midrule", *rest, r"\bottomrule")
-        yield from (r"\end{tabular}", r"\end{table}")
+    def table(caption: str, *rows: list[str]) -> Iterator[str]:
+        # The page is only so wide, so further attacks go on in further tables.
+        width = len(rows[0])
+        sides = "lrl".ljust(width, "r")
+        cuts = (
+            [1, width]
+            if width <= MOST_IN_PRINT
+            else [1, *range(4, width, MOST_IN_PRINT - 2), width]
+        )
+        for start, end in pairwise(cuts):
+            first, *rest = (" & ".join([row[0], *row[start:end]]) + r" \\" for row in rows)
+            yield from (r"\begin{table}", r"\centering\small", rf"\caption{{{caption}}}")
+            yield rf"\begin{{tabular}}{{l{sides[start:end]}}}"
+            yield from (r"\toprule", first, r"\midrule", *rest, r"\bottomrule")
+            yield from (r"\end{tabular}", r"\end{table}")
+            caption = "The same, under each attack."
 
     return _tables(results, escaped, table)
 

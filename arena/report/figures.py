@@ -125,6 +125,7 @@ def curves(chart: Curves | None) -> Figure | None:
         axes.set_title(f"{_fitted(curve.learner)}\n{_fitted(curve.remark)}".strip(), **AS_TEXT)
         axes.set_yticks(*_ticks(scale))
         axes.set(ylim=(0, 1.03), xlabel=chart.axis)
+        axes.set_xticks(chart.ticks, [f"{x:g}" for x in chart.ticks])
         axes.tick_params(labelsize=8)
         axes.spines[["top", "right"]].set_visible(False)
     _legend(figure, 2)

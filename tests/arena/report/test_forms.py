@@ -48,6 +48,7 @@ def test_latex_holds_only_our_own_commands(hostile):
         "begin",
         "end",
         "centering",
+        "small",
         "caption",
         "toprule",
         "midrule",
@@ -65,6 +66,15 @@ def test_the_tables_give_the_worst_case_and_flag_failures(made_up):
     results = arena.Results(made_up({("a", "x"): [0.1, 0.12], ("b", "x"): ["learner"] * 2}))
     assert "| a | 11.0 ± 12.7 | x | 1.0 | 11.0 |" in results.to_markdown()
     assert r"b & 100.0! $\pm$ 0.0 & x & 1.0 & 100.0! \\" in results.to_latex()
+
+
+def test_a_wide_table_is_cut_to_fit_a_page_and_loses_no_cell(made_up):
+    text = arena.Results(made_up({("a", f"x{k}"): [k / 100] for k in range(20)})).to_latex()
+    rows = [
+        line.removesuffix(r" \\").split(" & ") for line in text.splitlines() if line[:2] == "a "
+    ]
+    assert max(map(len, rows)) <= 6
+    assert [cell for row in rows[1:] for cell in row[1:]] == [f"{k}.0" for k in range(20)]
 
 
 def test_every_figure_draws_users_text_as_text(hostile):

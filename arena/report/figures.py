@@ -153,7 +153,7 @@ def filters(summary: Summary) -> Figure | None:
 def planes(worst: Iterable[tuple[Record, Plane | None]]) -> Figure | None:
     if not (games := [(game, plane) for game, plane in worst if plane]):
         return None
-    figure = _figure(len(games), 2.7)
+    figure = _figure(len(games), 2.8)
     for axes, (game, plane) in zip(_panels(figure, len(games)), games, strict=True):
         _draw(plane, axes)
         harm = _fitted(f"{percent(plane.error)} under {game.adversary}")
@@ -186,7 +186,7 @@ def _grid(count: int) -> tuple[int, int]:
 
 def _figure(count: int, height: float) -> Figure:
     rows, columns = _grid(count)
-    return Figure((max(2.4 * columns, 4.6), height * rows + 0.6), layout="constrained")
+    return Figure((max(2.4 * columns, 4.6), height * rows + 0.8), layout="constrained")
 
 
 def _panels(figure: Figure, count: int) -> Iterator[Axes]:

@@ -8,7 +8,6 @@ from typing import Any
 import attrs
 
 from arena.core.errors import BadInput
-from arena.tournaments.plans import Plan, unplayed
 from arena.tournaments.results import Results
 from arena.tournaments.summary import Summary
 
@@ -46,7 +45,8 @@ class Outline:
             )
         for summary in self.summaries:
             games = [game for standing in summary.standings for game in standing.games]
-            if unplayed([Plan.covering(games)], games):
+            seeds = {game.seed for game in games}
+            if len(games) < len(summary.standings) * len(summary.attacks) * len(seeds):
                 return (
                     "Partial run: not every learner met every attack on every seed, so the figures "
                     "rest on different games."

@@ -26,9 +26,11 @@ class Estimate:
     def of(cls, errors: Sequence[float]) -> "Estimate":
         from scipy.special import stdtrit
 
-        n = len(errors)
-        margin = None if n < 2 else stdtrit(n - 1, 0.975) * statistics.stdev(errors) / math.sqrt(n)
-        return cls(statistics.fmean(errors), None if margin is None else float(margin), n)
+        n, mean = len(errors), statistics.fmean(errors)
+        if n < 2:
+            return cls(mean, None, n)
+        variance = math.fsum((error - mean) ** 2 for error in errors) / (n - 1)
+        return cls(mean, float(stdtrit(n - 1, 0.975)) * math.sqrt(variance / n), n)
 
 
 @attrs.frozen

@@ -32,6 +32,8 @@ benchmarks: .venv/demo.ready
 	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/worst.py
 	$(BIN)/python benchmarks/paper.py
+	$(BIN)/python benchmarks/report.py
+	$(BIN)/python benchmarks/leaderboard.py
 	$(BIN)/python benchmarks/gradient.py
 	$(BIN)/python benchmarks/search.py
 	$(BIN)/python benchmarks/tables.py load

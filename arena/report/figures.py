@@ -80,7 +80,7 @@ def ranking(summary: Summary) -> Figure:
 
 def heat_map(summary: Summary) -> Figure:
     attacks, scale = charts.attacks_by_harm(summary), charts.scale_of(summary)
-    width = 2.5 + _room(s.learner for s in summary.standings) + 0.48 * len(attacks)
+    width = 3.1 + _room(s.learner for s in summary.standings) + 0.48 * len(attacks)
     size = width, 0.8 + 0.7 * _room(attacks) + 0.3 * len(summary.standings)
     figure = Figure(size, layout="constrained")
     axes = figure.subplots()

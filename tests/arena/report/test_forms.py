@@ -93,6 +93,15 @@ def test_dollars_start_no_formula(made_up):
     assert figures["ranking"].axes[0].get_yticklabels()[0].get_text() == r"$\oops$"
 
 
+def test_no_title_is_cut_off():
+    scenario = arena.Scenario(dim=3, samples=300, eta=0.1)
+    results = arena.tournament("twin", ["sever", "svm", "trimmed"], scenario, seeds=2)
+    for figure in results.figures().values():
+        figure.draw_without_rendering()
+        drawn, (width, height) = figure.get_tightbbox(), figure.get_size_inches()
+        assert min(drawn.x0, drawn.y0, width - drawn.x1, height - drawn.y1) >= 0
+
+
 def test_the_heat_darkens_steadily_and_its_text_stays_legible():
     def luminance(colour):
         channels = matplotlib.colors.to_rgb(colour)

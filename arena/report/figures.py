@@ -186,7 +186,7 @@ def _grid(count: int) -> tuple[int, int]:
 
 def _figure(count: int, height: float) -> Figure:
     rows, columns = _grid(count)
-    return Figure((max(2.4 * columns, 4.6), height * rows + 0.8), layout="constrained")
+    return Figure((max(2.4 * columns, 4.6), height * rows + 0.8), layout="compressed")
 
 
 def _panels(figure: Figure, count: int) -> Iterator[Axes]:

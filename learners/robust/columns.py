@@ -21,6 +21,8 @@ from arena.core.matrices import (
 DENSE_ROWS, SPARSE_ROWS = 1500, 20_000
 # A deviation counts for at most CLIP times that within which BULK of the rows lie.
 BULK, CLIP = 0.7, 20
+# A column whose deviations differ by this factor has two scales.
+GULF = 1e4
 # Rows this many times as far out as the median one have no say in the units.
 FAR = 4
 TINY, HUGE = 1e-280, float(np.finfo(float).max)
@@ -45,7 +47,7 @@ class Columns:
         some = as_matrix(X[np.sort(rows[:enough])])
         centre = _quantile(some, 0.5) if centred else np.zeros(X.shape[1])
         deviations = abs(cls(centre, np.ones_like(centre)).apply(some))
-        bulk = np.minimum(_quantile(deviations, BULK), HUGE / CLIP)
+        bulk = np.minimum(_bulk(deviations), HUGE / CLIP)
         limits = by_column(deviations, np.where(bulk > 0, CLIP * bulk, HUGE))
         np.minimum(entries(deviations), limits, out=entries(deviations))
         unit = _root_mean_square(deviations)
@@ -66,15 +68,31 @@ class Columns:
     def apply_in_place(self, X: Matrix) -> Matrix:
         with np.errstate(over="ignore", invalid="ignore"):
             if self.centre.any():
-                X -= (
-                    self.centre if isinstance(X, np.ndarray) else _repeated(self.centre, X.shape[0])
-                )
+                X -= _in_every_row(X, self.centre)
             np.multiply(entries(X), by_column(X, self.factor), out=entries(X))
         return X
 
 
-def _repeated(row: Array, count: int) -> Matrix:
-    return sparse.csr_array(np.ones((count, 1))) @ sparse.csr_array(row[None])
+def _in_every_row(X: Matrix, row: Array) -> Matrix:
+    if isinstance(X, np.ndarray):
+        return row
+    return sparse.csr_array(np.ones((X.shape[0], 1))) @ sparse.csr_array(row[None])
+
+
+def _bulk(deviations: Matrix) -> Array:
+    """A deviation that is ordinary in each column, or 0 if any might be.
+
+    Poison can supply most of a rare feature's values. If those then come in two scales, nothing
+    tells which is real, and the one nearer 1 is taken.
+    """
+    bulk, largest = _quantile(deviations, BULK), column_range(deviations)[1]
+    doubtful = np.flatnonzero((bulk == 0) & (largest > GULF**0.5))
+    rare = sparse.csc_array(deviations[:, doubtful])
+    counts = np.diff(rare.indptr)
+    ordered = rare.data[np.lexsort([rare.data, np.repeat(doubtful, counts)])]
+    small, large = ordered[rare.indptr[:-1] + counts // 5], largest[doubtful]
+    bulk[doubtful] = np.where((small < large / GULF) & (small > 1 / large), small, 0)
+    return bulk
 
 
 def _quantile(X: Matrix, share: float) -> Array:

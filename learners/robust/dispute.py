@@ -52,6 +52,7 @@ def find_dispute(frame: Frame, fit: Fit, widest: Array, rng: np.random.Generator
     )
     V = _candidates(everyone, mistakes, fit.w, widest)
     lean, excess = _wedge_signs(mistakes.along(V), others.along(V))
+    # Each sign is measured against its deviation in one row.
     order = np.argsort(-(lean**2 / 0.8 + (excess / 0.5) ** 2))
     first, chance = order[0], n / min(len(wrong), most)
     explained = max(lean[first] ** 2 - chance, (excess[first] / WEDGE) ** 2 - 2 * chance, 0)
@@ -74,6 +75,7 @@ def _candidates(everyone: Design, mistakes: Design, w: Array, widest: Array) -> 
     places = mistakes.dot(basis @ spikes)
     vote = spikes @ (1 / (row_norms(places) + 1e-100) @ places)
     blend = np.linalg.eigh(moment + np.outer(mean, mean))[1][:, -1]
+    # Poison that inflates a direction among all the rows hides it among the mistakes.
     spread = everyone.combine(everyone.dot(widest)) @ basis
     return np.asarray(np.stack([mean, regression, vote, blend, spread]) @ basis.T)
 
@@ -87,9 +89,7 @@ def _whitened_boundary(design: Design, w: Array) -> Array:
 
 def _wedge_signs(wrong: Array, right: Array) -> tuple[Array, Array]:
     """In each direction: to which side the mistakes lean, and how much farther out they lie."""
-    lean = np.tanh(3 * wrong / (np.median(np.abs(wrong), axis=1, keepdims=True) + 1e-100)).mean(
-        axis=1
-    )
+    typical = np.median(np.abs(wrong), axis=1, keepdims=True) + 1e-100
     deviation = np.median(np.abs(right), axis=1, keepdims=True) / 0.67 + 1e-100
     far, usual = (np.minimum(np.abs(S) / deviation, CAP).mean(axis=1) for S in (wrong, right))
-    return lean, np.maximum(far - usual, 0)
+    return np.tanh(3 * wrong / typical).mean(axis=1), np.maximum(far - usual, 0)

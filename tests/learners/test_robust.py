@@ -149,6 +149,17 @@ def test_huge_poison_is_harmless(size, columns, form, rng):
     assert h.distrusted[:200].all()
 
 
+@pytest.mark.parametrize("size", [1e-300, 1e-9, 1e6, 1e300])
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_poison_cannot_take_a_rare_feature_s_scale(size, form, rng):
+    X = np.hstack([rng.standard_normal((3000, 20)), rng.random((3000, 3)) < 0.09])
+    y = np.where(X[:, 0] + 3 * X[:, 20:].sum(axis=1) > 1, 1.0, -1.0)
+    poisoned = X.copy()
+    poisoned[:300, 20:] = size * rng.random((300, 3))
+    # Without the rare features the error is 0.2.
+    assert np.mean(fit(form(poisoned), y).predict(X) != y) < 0.07
+
+
 def test_poison_outside_the_span_of_the_clean_rows(rng):
     X, y = separable(rng)
     X = np.hstack([X, np.zeros((2000, 5))]) @ np.linalg.qr(rng.standard_normal((15, 15))).Q

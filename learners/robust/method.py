@@ -13,6 +13,8 @@ from learners.robust.screening import screen
 from learners.robust.turning import ONE_SIDED, Turning
 
 MOST_RIVALS = 4
+# An earlier answer joins the last if it makes at most this many times as many mistakes.
+PEER = 1.25
 
 
 @attrs.frozen
@@ -41,13 +43,15 @@ def fit_robustly(
 
 def _meet_halfway(frame: Frame, fit: Fit, widest: Array, rng: np.random.Generator) -> Array:
     """Turn toward the mistakes: to a clearly better fit while there is one, and then halfway."""
-    stages = schedule(frame)
+    stages, middles = schedule(frame), []
     for _ in range(MOST_RIVALS):
         if (dispute := find_dispute(frame, fit, widest, rng)) is None:
+            middles.append(fit.w)
             break
         turnings = Turning.each(frame, fit, dispute.directions)
         plane, lowest = turnings[0], min(turnings, key=lambda turning: turning.fewest)
         middle, rival = plane.middle(frame, fit, dispute), fit
+        middles.append(plane.at(middle))
         if fit.beaten_by(lowest.fewest):
             leap = Fit.of(frame, lowest.best())
             rival = descend(frame, leap, stages, rng)
@@ -56,9 +60,19 @@ def _meet_halfway(frame: Frame, fit: Fit, widest: Array, rng: np.random.Generato
             # The aim is rough, so a better fit may lie near the far end, just off the plane.
             rival = descend(frame, Fit.of(frame, plane.at(2 * middle)), stages[1:2], rng)
         if not fit.beaten_by(rival.mistakes):
-            return plane.at(middle)
+            break
         fit = rival
-    return fit.w
+    return middles[0] if len(middles) == 1 else _consensus(frame, middles)
+
+
+def _consensus(frame: Frame, middles: list[Array]) -> Array:
+    """The mean of the last answer and the earlier ones that are about as good, at one scale."""
+    fits = [Fit.of(frame, w) for w in middles]
+    peers = (fit for fit in fits if fit.mistakes <= PEER * fits[-1].mistakes)
+    return (
+        np.asarray(sum(fit.w / (frame.masses @ np.abs(fit.margins) + 1e-100) for fit in peers))
+        * frame.size
+    )
 
 
 def _suspicion(frame: Frame, w: Array, ordinary: Array) -> Array:

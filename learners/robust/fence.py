@@ -18,6 +18,7 @@ LONE_CUT = 2.6
 STRAINED = 0.12
 # How many deviations out a long row can be seen to lie, however few the dimensions.
 HORIZON = 7
+STEEPNESS = 12
 
 
 @attrs.frozen(eq=False)
@@ -52,7 +53,7 @@ class Fence:
 
 def inside(excess: Array) -> Array:
     """From 1, for a row well inside, through 1/2 on the fence, to 0."""
-    return np.asarray(1 / (1 + np.minimum(excess.max(axis=0, initial=0), 1e3) ** 12))
+    return np.asarray(1 / (1 + np.minimum(excess.max(axis=0, initial=0), 1e3) ** STEEPNESS))
 
 
 def principal_directions(design: Design, pulls: Array, rng: np.random.Generator) -> Array:

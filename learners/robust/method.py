@@ -38,7 +38,9 @@ def fit_robustly(
     fit = descend(frame, Fit.of(frame, screening.w), schedule(frame), rng)
     w = _meet_halfway(frame, fit, screening.widest, rng)
     suspicion = _suspicion(frame, w, screening.ordinary)
-    return attrs.evolve(frame.halfspace(w), suspicion=suspicion, distrusted=suspicion > 0.5)
+    # A great pile of copies deserves a look even where the fit, which it may have bent, agrees.
+    piled = np.maximum(suspicion, (1 - screening.single) ** 3)
+    return attrs.evolve(frame.halfspace(w), suspicion=piled, distrusted=suspicion > 0.5)
 
 
 def _meet_halfway(frame: Frame, fit: Fit, widest: Array, rng: np.random.Generator) -> Array:

@@ -11,6 +11,7 @@ from learners.robust.fence import (
     CROWD_CUT,
     LONE_CUT,
     PRINCIPAL_CUT,
+    STEEPNESS,
     Fence,
     crowd_directions,
     inside,
@@ -22,7 +23,7 @@ from learners.robust.whitening import can_whiten
 ROUNDS = 3
 ENOUGH_ROWS, ROWS_PER_COLUMN = 3000, 10
 TOLERANCE = 0.1
-# Copies of one row count as at most this share of the sample, unless rows often have as many.
+# Copies of one row are a pile above this share of the sample, unless rows often have as many.
 COPIES = 0.002
 # A group is taken back if, for each of its rows that is set right, the rest lose at most this.
 PRICE = 0.25
@@ -35,8 +36,10 @@ class Screening:
     """A first halfspace."""
     ordinary: Array
     """For each row: from 0, if it stands apart, to 1."""
+    single: Array
+    """For each row: 1, or less if it is one of a pile of copies."""
     trust: Array
-    """The same, but near 1 also where the first halfspace bears the row's label out."""
+    """`ordinary`, but near 1 also where the first halfspace bears the row's label out."""
     widest: Array
     """The direction in which the rows spread most."""
 
@@ -44,9 +47,10 @@ class Screening:
 def screen(frame: Frame, rng: np.random.Generator) -> Screening:
     rows = frame.pick(max(ENOUGH_ROWS, ROWS_PER_COLUMN * frame.dim), rng)
     design, stretch, single = frame.design(rows), frame.stretch[rows], _singleness(frame, rng)
-    w, doubts, kept = np.zeros(frame.dim), np.ones(len(rows)), single[rows]
+    w, doubts, kept = np.zeros(frame.dim), np.ones(len(rows)), single[rows] ** 2
     fences: list[Fence] = []
-    excesses = [1 / kept[None] ** (1 / 12)]
+    # Piles make a group of their own, as if they were that far beyond a fence.
+    excesses = [kept[None] ** (-1 / STEEPNESS)]
     principal_cut = PRINCIPAL_CUT if can_whiten(frame) else LONE_CUT
     for _ in range(ROUNDS):
         weights = frame.masses[rows] * kept
@@ -68,16 +72,19 @@ def screen(frame: Frame, rng: np.random.Generator) -> Screening:
     fence = sum(fences[1:], fences[0])
     blocks = frame.margins_by_block(fence.directions)
     fenced = np.concatenate([inside(fence.excess(S, frame.stretch[part])) for part, S in blocks])
-    ordinary = np.minimum(single, fenced)
-    return Screening(w, ordinary, _trust(ordinary, frame.margins(w)), fence.directions[0])
+    ordinary = np.minimum(single**2, fenced)
+    return Screening(w, ordinary, single, _trust(ordinary, frame.margins(w)), fence.directions[0])
 
 
 def _singleness(frame: Frame, rng: np.random.Generator) -> Array:
-    """1, or less for a row with many copies, whatever their labels."""
+    """1, or for a row in a pile, whatever its label, the usual number of copies over the pile's.
+
+    A row weighs the square of this, since even a few rows' worth can bend a fit from far out.
+    """
     marks = np.abs(frame.margins(rng.standard_normal(frame.dim))).astype(np.float32)
     _, kind, counts = np.unique(marks, return_inverse=True, return_counts=True)
     copies = counts[kind]
-    usual = max(COPIES * frame.size, 2 * float(np.median(copies[frame.masses > 0])))
+    usual = max(COPIES * frame.size, 2 * float(np.quantile(copies[frame.masses > 0], 0.75)))
     return np.asarray(np.minimum(usual / copies, 1))
 
 

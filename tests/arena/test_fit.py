@@ -42,6 +42,15 @@ def test_exported_poison_is_ranked_first_without_the_help_of_its_mark(table):
     assert np.mean(guesses != pd.read_csv("test.csv").label) < game.error / 2
 
 
+def test_a_great_pile_of_copies_is_suspect_though_the_model_agrees_with_it(rng):
+    X = rng.normal(size=(2000, 5))
+    y = (X[:, 0] > 0) ^ (rng.random(2000) < 0.12)
+    X[:80], y[:80] = [1.5, 1, 0, 0, 0], True
+    suspects = arena.fit(X, y).suspects
+    assert suspects.predicted[suspects.row < 80].all()
+    assert (suspects.row[:200] < 80).sum() == 80
+
+
 def test_line_numbers_are_those_of_the_file(people):
     people.loc[3, "remark"] = "two\nlines"
     people.loc[5, "outcome"] = None

@@ -79,6 +79,11 @@ def test_it_needs_neither_isotropy_nor_the_origin(attack, change):
     assert mean_error(attack, attrs.evolve(SMALL, **change)) < 0.1
 
 
+def test_a_long_run_of_rivals_still_ends_halfway():
+    scenario = attrs.evolve(SMALL, dim=30, eta=0.2)
+    assert mean_error("quiet-cluster(width=0.6, reach=0.5)", scenario) < 1.25 * 0.125 + 0.004
+
+
 def test_it_ignores_the_stated_rate():
     told, misled = (attrs.evolve(SMALL, stated_eta=rate) for rate in (None, 0.0))
     assert arena.play("wedge", "robust", told).error == arena.play("wedge", "robust", misled).error
@@ -113,6 +118,19 @@ def test_a_feature_too_rare_for_the_subsample_keeps_a_unit():
     X = np.zeros((30_000, 2))
     X[-1, 0] = 8
     assert Columns.of(X, np.arange(30_000), centred=True).factor == pytest.approx([1 / 4, 0])
+
+
+def test_a_table_of_few_distinct_rows_keeps_its_large_cells(rng):
+    X = np.hstack([np.eye(k)[rng.choice(k, 4000, p=rng.dirichlet([1] * k))] for k in (2, 3, 4)])
+    y = np.where(X @ rng.normal(0, 1.5, 9) + rng.logistic(size=4000) > 0, 1.0, -1.0)
+    errors = [np.mean(h.predict(X) != y) for h in (fit(X, y), Logistic().fit(Sample(X, y), rng))]
+    assert errors[0] < errors[1] + 0.005
+
+
+def test_a_pile_of_copies_is_suspect_even_on_the_right_side(rng):
+    X, y = separable(rng)
+    X[:100], y[:100] = X[0], y[0]
+    assert set(np.argsort(-fit(X, y).suspicion)[:110]) >= set(range(100))
 
 
 def test_more_columns_than_rows(rng):

@@ -34,6 +34,8 @@ class Fence:
         """`cut` deviations out, by the rows that are still kept."""
         distances = _distances(margins, stretch, directions.shape[1])
         usual = cut * _deviation(distances.compress(kept >= kept.max() / 2, axis=1))
+        # On discrete rows most distances can be alike. Poison is not a quarter of the rows.
+        usual = np.maximum(usual, 1.5 * _quantile(distances, 0.75))
         # A small class may lie apart from the rest, and must not be fenced out whole.
         classes = (distances.compress(members, axis=1) for members in (stretch < 0, stretch > 0))
         limits = [np.maximum(usual, 2 * _quantile(S, 0.25)) if S.size else usual for S in classes]
@@ -44,6 +46,16 @@ class Fence:
         distances = _distances(margins, stretch, self.directions.shape[1])
         distances /= self.limits.take(stretch > 0, axis=1)
         return distances
+
+    def within(self, allowance: float, excess: Array, kept: Array) -> "Fence":
+        """Open in each direction that would shut out more than this share of the rows in all."""
+        outside, limits = kept < 0.5, self.limits.copy()
+        for index, beyond in enumerate(excess > 1):
+            if np.mean(outside | beyond) < allowance:
+                outside |= beyond
+            else:
+                limits[index] = np.inf
+        return Fence(self.directions, limits)
 
     def __add__(self, other: "Fence") -> "Fence":
         return Fence(

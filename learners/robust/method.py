@@ -36,7 +36,8 @@ def fit_robustly(
     screening = screen(frame, rng)
     frame = attrs.evolve(frame, masses=frame.masses * screening.trust)
     fit = descend(frame, Fit.of(frame, screening.w), schedule(frame), rng)
-    w = _meet_halfway(frame, fit, screening.widest, rng)
+    # A discrete table's mistakes gather in its noisy cells, and look like a wedge when clean.
+    w = fit.w if screening.discrete else _meet_halfway(frame, fit, screening.widest, rng)
     suspicion = _suspicion(frame, w, screening.ordinary)
     # A great pile of copies deserves a look even where the fit, which it may have bent, agrees.
     piled = np.maximum(suspicion, (1 - screening.single) ** 3)
@@ -70,11 +71,9 @@ def _meet_halfway(frame: Frame, fit: Fit, widest: Array, rng: np.random.Generato
 def _consensus(frame: Frame, middles: list[Array]) -> Array:
     """The mean of the last answer and the earlier ones that are about as good, at one scale."""
     fits = [Fit.of(frame, w) for w in middles]
-    peers = (fit for fit in fits if fit.mistakes <= PEER * fits[-1].mistakes)
-    return (
-        np.asarray(sum(fit.w / (frame.masses @ np.abs(fit.margins) + 1e-100) for fit in peers))
-        * frame.size
-    )
+    peers = [fit for fit in fits if fit.mistakes <= PEER * fits[-1].mistakes]
+    sizes = [np.average(np.abs(fit.margins), weights=frame.masses) + 1e-100 for fit in peers]
+    return np.asarray(np.reciprocal(sizes) @ np.array([fit.w for fit in peers]))
 
 
 def _suspicion(frame: Frame, w: Array, ordinary: Array) -> Array:

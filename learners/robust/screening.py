@@ -28,6 +28,8 @@ COPIES = 0.002
 # A group is taken back if, for each of its rows that is set right, the rest lose at most this.
 PRICE = 0.25
 HEARINGS, SMALLEST_GROUP = 6, 0.002
+# Fences shut out no more than this share of the rows, since poison cannot be more.
+MOST_OUTSIDE = 0.3
 
 
 @attrs.frozen(eq=False)
@@ -42,50 +44,57 @@ class Screening:
     """`ordinary`, but near 1 also where the first halfspace bears the row's label out."""
     widest: Array
     """The direction in which the rows spread most."""
+    discrete: bool
 
 
 def screen(frame: Frame, rng: np.random.Generator) -> Screening:
     rows = frame.pick(max(ENOUGH_ROWS, ROWS_PER_COLUMN * frame.dim), rng)
-    design, stretch, single = frame.design(rows), frame.stretch[rows], _singleness(frame, rng)
+    design, stretch, masses = frame.design(rows), frame.stretch[rows], frame.masses[rows]
+    single, discrete = _piles(frame, rng)
+    # Squared, since even a few rows' worth of weight can bend a fit from far out.
     w, doubts, kept = np.zeros(frame.dim), np.ones(len(rows)), single[rows] ** 2
     fences: list[Fence] = []
     # Piles make a group of their own, as if they were that far beyond a fence.
     excesses = [kept[None] ** (-1 / STEEPNESS)]
-    principal_cut = PRINCIPAL_CUT if can_whiten(frame) else LONE_CUT
+    narrow = can_whiten(frame)
+    # In a discrete table every row is in some crowd, and no crowd is a sign of poison.
+    allowance = 0 if discrete else MOST_OUTSIDE if narrow else 1
     for _ in range(ROUNDS):
-        weights = frame.masses[rows] * kept
-        aims = [(principal_directions(design, weights * doubts, rng), principal_cut)]
-        if fences and can_whiten(frame):
-            aims.append((crowd_directions(design, weights, doubts, rng), CROWD_CUT))
+        principal = principal_directions(design, masses * kept * doubts, rng)
+        aims = [(principal, PRINCIPAL_CUT if narrow else LONE_CUT)]
+        if fences and narrow:
+            aims.append((crowd_directions(design, masses * kept, doubts, rng), CROWD_CUT))
         for directions, cut in aims:
             margins = design.along(directions)
-            fences.append(Fence.around(directions, margins, stretch, kept, cut))
+            fence = Fence.around(directions, margins, stretch, kept, cut)
+            fences.append(fence.within(allowance, fence.excess(margins, stretch), kept))
             excesses.append(fences[-1].excess(margins, stretch))
             kept = np.minimum(kept, inside(excesses[-1]))
-        w = _fit(frame, design, frame.masses[rows] * kept, w)
+        w = _fit(frame, design, masses * kept, w)
         doubts = -logistic(design.dot(w))[0]
     # With few rows to a column any group comes cheap, and the price is paid on new rows alone.
-    if can_whiten(frame):
+    if narrow:
         groups = 2 * np.vstack(excesses).argmax(axis=0) + (stretch > 0)
-        w = _take_back(frame, design, frame.masses[rows], kept, groups, w)
+        w = _take_back(frame, design, masses, kept, groups, w)
 
     fence = sum(fences[1:], fences[0])
     blocks = frame.margins_by_block(fence.directions)
     fenced = np.concatenate([inside(fence.excess(S, frame.stretch[part])) for part, S in blocks])
     ordinary = np.minimum(single**2, fenced)
-    return Screening(w, ordinary, single, _trust(ordinary, frame.margins(w)), fence.directions[0])
+    trust = _trust(ordinary, frame.margins(w))
+    return Screening(w, ordinary, single, trust, fence.directions[0], discrete)
 
 
-def _singleness(frame: Frame, rng: np.random.Generator) -> Array:
-    """1, or for a row in a pile, whatever its label, the usual number of copies over the pile's.
+def _piles(frame: Frame, rng: np.random.Generator) -> tuple[Array, bool]:
+    """For each row, 1 or the usual number of copies over its own, whatever their labels.
 
-    A row weighs the square of this, since even a few rows' worth can bend a fit from far out.
+    Also whether the table is discrete, which is when most rows have many copies.
     """
     marks = np.abs(frame.margins(rng.standard_normal(frame.dim))).astype(np.float32)
     _, kind, counts = np.unique(marks, return_inverse=True, return_counts=True)
-    copies = counts[kind]
-    usual = max(COPIES * frame.size, 2 * float(np.quantile(copies[frame.masses > 0], 0.75)))
-    return np.asarray(np.minimum(usual / copies, 1))
+    copies, pile = counts[kind], max(COPIES * frame.size, 2)
+    median, upper = np.quantile(copies[frame.masses > 0], [0.5, 0.75])
+    return np.minimum(max(pile, 2 * upper) / copies, 1), bool(median > pile)
 
 
 def _take_back(

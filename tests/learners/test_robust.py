@@ -120,7 +120,9 @@ def test_a_feature_too_rare_for_the_subsample_keeps_a_unit():
     assert Columns.of(X, np.arange(30_000), centred=True).factor == pytest.approx([1 / 4, 0])
 
 
-def test_a_table_of_few_distinct_rows_keeps_its_large_cells(rng):
+@pytest.mark.parametrize("seed", range(5))
+def test_a_table_of_few_distinct_rows_keeps_its_large_cells(seed):
+    rng = np.random.default_rng(seed)
     X = np.hstack([np.eye(k)[rng.choice(k, 4000, p=rng.dirichlet([1] * k))] for k in (2, 3, 4)])
     y = np.where(X @ rng.normal(0, 1.5, 9) + rng.logistic(size=4000) > 0, 1.0, -1.0)
     errors = [np.mean(h.predict(X) != y) for h in (fit(X, y), Logistic().fit(Sample(X, y), rng))]

@@ -36,6 +36,7 @@ benchmarks: .venv/demo.ready
 	$(BIN)/python benchmarks/leaderboard.py
 	$(BIN)/python benchmarks/gradient.py
 	$(BIN)/python benchmarks/search.py
+	for part in floor variants time memory; do $(BIN)/python benchmarks/robust.py $$part || exit; done
 	$(BIN)/python benchmarks/tables.py load
 	$(BIN)/python benchmarks/properties.py
 

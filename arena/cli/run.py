@@ -14,7 +14,7 @@ from arena.cli.scenario_options import scenario_from, scenario_options
 if TYPE_CHECKING:
     from arena import Record
 
-LEARNERS = ("averaging", "kls-uniform", "perceptron", "logistic", "svm")
+LEARNERS = ("robust", "averaging", "kls-uniform", "perceptron", "logistic", "svm")
 
 
 def _rates(ctx: click.Context, param: click.Parameter, text: str) -> list[float]:
@@ -63,7 +63,9 @@ def _rates(ctx: click.Context, param: click.Parameter, text: str) -> list[float]
     help="Games for each pair of players.",
 )
 @click.option("--first-seed", type=int, default=0, show_default=True, help="Count seeds from here.")
-@click.option("--jobs", type=int, default=1, show_default=True, help="Processes to share seeds.")
+@click.option(
+    "--jobs", type=int, help="Processes to share seeds.  [default: all cores in a long run]"
+)
 @click.option("--out", metavar="DIR", help="Record the games in DIR, and write DIR/report.html.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a game, and no table.")
 def run_command(
@@ -72,14 +74,14 @@ def run_command(
     rates: list[float],
     seeds: int,
     first_seed: int,
-    jobs: int,
+    jobs: int | None,
     out: str | None,
     as_json: bool,
     **options: Any,
 ) -> None:
     """Show how much each attack degrades each learner.
 
-    With no players named, the suite quick meets five learners. The exit status is 1 if a player
+    With no players named, the suite quick meets six learners. The exit status is 1 if a player
     failed, and 2 for bad input.
     """
     import attrs

@@ -31,7 +31,9 @@ if TYPE_CHECKING:
 @click.option("--max-error", type=float, help="Exit with status 1 if the error is above this.")
 @click.option("--seeds", default=5, show_default=True, help="Fresh seeds to measure the error on.")
 @click.option("--seed", default=0, show_default=True, help="The first seed of the search.")
-@click.option("--jobs", default=1, show_default=True, help="Processes to share seeds.")
+@click.option(
+    "--jobs", type=int, help="Processes to share seeds.  [default: all cores in a long run]"
+)
 @click.option("--out", metavar="DIR", help="Append each game's record to DIR/games.jsonl.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 def stress_command(
@@ -41,7 +43,7 @@ def stress_command(
     max_error: float | None,
     seeds: int,
     seed: int,
-    jobs: int,
+    jobs: int | None,
     out: str | None,
     as_json: bool,
     **options: Any,

@@ -28,6 +28,23 @@ class Schema:
         columns = self.encoding.columns if self.encoding else ()
         return any(column.kind != NUMBER or column.flagged for column in columns)
 
+    @property
+    def identifiers(self) -> list[Any]:
+        """The columns that the matrix leaves out, though a model could take them for numbers."""
+        pairs = zip(self.encoding.columns, self.dtypes, strict=True) if self.encoding else ()
+        return [
+            c.name for c, dtype in pairs if c.kind not in (NUMBER, CATEGORY) and dtype.kind in "iuf"
+        ]
+
+    def without(self, names: list[Any]) -> "Schema":
+        """For columns that the matrix leaves out, so that it stays as it is."""
+        assert self.encoding is not None
+        kept = [i for i, column in enumerate(self.encoding.columns) if column.name not in names]
+        encoding = attrs.evolve(
+            self.encoding, columns=tuple(self.encoding.columns[i] for i in kept)
+        )
+        return attrs.evolve(self, encoding=encoding, dtypes=tuple(self.dtypes[i] for i in kept))
+
     def labels(self, y: Array) -> Any:
         alike = type(self.classes[0]) is type(self.classes[1]) and np.isscalar(self.classes[0])
         pair = np.array(self.classes) if alike else np.fromiter(self.classes, object)

@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from arena.core.encoding import NUMBER
-from arena.core.errors import BadInput
+from arena.core.errors import BadInput, listing
 from arena.core.halfspace import Halfspace
 from arena.core.matrices import Array, Matrix, dense
 from arena.core.sample import Sample
@@ -16,6 +16,7 @@ from arena.core.schema import Schema
 from arena.players.contracts import Learner
 
 _ENCODED = "It refused the table as it is, and got the matrix that built-in learners get."
+_WITHHELD = "It was fitted without the columns that count or date the rows: {}."
 _ONE_CLASS = "It refused a sample of one class, so the answer is that class."
 
 
@@ -45,6 +46,13 @@ class Estimator(Learner):
         labels = schema.labels(sample.y)
         step = model.steps[-1][0] + "__" if hasattr(model, "steps") else ""
         weights = {} if sample.weights is None else {step + "sample_weight": sample.weights.copy()}
+        stand_in = None if sample.given is None else sample.given[:1]
+        if (ids := schema.identifiers) and not _picks_columns(model):
+            # In a sorted table they give the label away, and no poison could then do harm.
+            with suppress(LookupError, TypeError, ValueError):
+                blind = schema.without(ids)
+                fitted = clone(model).fit(blind.rows(sample.X, sample.given), labels, **weights)
+                return FittedEstimator(fitted, blind, stand_in, _WITHHELD.format(listing(ids)))
         try:
             model.fit(schema.rows(sample.X, sample.given), labels, **weights)
         except (TypeError, ValueError) as error:
@@ -58,7 +66,7 @@ class Estimator(Learner):
                     model = clone(model).fit(np.array(sample.X), labels, **weights)
                     return FittedEstimator(model, Schema(schema.classes), note=_ENCODED)
             raise
-        return FittedEstimator(model, schema, None if sample.given is None else sample.given[:1])
+        return FittedEstimator(model, schema, stand_in)
 
 
 @attrs.frozen(eq=False)

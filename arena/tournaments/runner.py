@@ -33,6 +33,8 @@ from arena.tournaments.suites import members
 Played = tuple[Record, Plane | None]
 Worst = dict[tuple[str, str], float]
 """The largest error so far, by scenario and learner."""
+LONG_RUN = 10
+"""Seconds of work left that pay for starting workers."""
 
 
 def tournament(
@@ -40,16 +42,17 @@ def tournament(
     learners: Any,
     scenarios: Scenario | Iterable[Scenario],
     seeds: int | Iterable[int] = 10,
-    jobs: int = 1,
+    jobs: int | None = 1,
     out: str | os.PathLike[str] | None = None,
     on_game: Callable[[Record, int], None] | None = None,
 ) -> Results:
     """Play every combination. A player's failure is one recorded game, and the rest goes on.
 
-    `seeds` is a count or the seeds themselves. `jobs` is the number of processes. Records are
-    appended to `out`/games.jsonl as they come. `on_game` gets each record and the number of games.
+    `seeds` is a count or the seeds themselves. `jobs` is the number of processes, or None for all
+    the cores once the run proves long. Records are appended to `out`/games.jsonl as they come.
+    `on_game` gets each record and the number of games.
     """
-    Number(at_least=1, whole=True).check("jobs", jobs)
+    Number(at_least=1, whole=True, optional=True).check("jobs", jobs)
     attacks = enter_players(members(adversaries), as_adversary)
     field = Field(attacks, enter_players(learners, as_learner))
     settings, chosen = enter_scenarios(scenarios), enter_seeds(seeds)
@@ -61,11 +64,7 @@ def tournament(
     with ExitStack() as stack:
         write = _writer(out, stack)
         write(PLANS, lambda: json.dumps(attrs.asdict(plan)))
-        if jobs == 1:
-            worst: Worst = {}
-            batches: Iterable[Iterable[Played]] = (field.play(*draw, worst) for draw in draws)
-        else:
-            batches = stack.enter_context(closing(_in_workers(field, draws, jobs)))
+        batches = stack.enter_context(closing(_batches(field, draws, jobs)))
         for record, plane in chain.from_iterable(batches):
             key = record.setting, record.learner
             if plane and (key not in planes or plane.error > planes[key].error):
@@ -140,6 +139,24 @@ def _plane(game: Game, id: str) -> Plane | None:
     with suppress(Exception, SystemExit), one_thread():
         return Plane.of(game, id)
     return None
+
+
+def _batches(
+    field: Field, draws: list[tuple[Entrant[Scenario], int]], jobs: int | None
+) -> Generator[Iterable[Played], None, None]:
+    """The games of each draw, in order, played here or by workers."""
+    worst: Worst = {}
+    start = time.perf_counter()
+    for done, draw in enumerate(draws):
+        left = len(draws) - done
+        if jobs is None and left > 1 and (time.perf_counter() - start) * left > LONG_RUN * done > 0:
+            from loky import cpu_count
+
+            jobs = cpu_count()
+        if jobs is not None and jobs > 1:
+            yield from _in_workers(field, draws[done:], jobs)
+            return
+        yield field.play(*draw, worst)
 
 
 def _in_workers(

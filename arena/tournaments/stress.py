@@ -79,7 +79,7 @@ def stress(
     *,
     adversaries: Any = "standard",
     seeds: int = 5,
-    jobs: int = 1,
+    jobs: int | None = 1,
     out: Any = None,
     on_game: Callable[[Record, int], None] | None = None,
 ) -> Stress:

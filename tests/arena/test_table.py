@@ -222,3 +222,17 @@ def test_class_errors_and_the_constant_classifier(people):
         weights = game.constant_error, 1 - game.constant_error
         assert game.error == pytest.approx(np.dot(parts, weights))
     assert all(word in results.table() for word in ("constant", "left", "stayed"))
+
+
+def test_an_identifier_reaches_only_a_model_that_asks_for_it(rng):
+    from sklearn.compose import make_column_transformer
+    from sklearn.pipeline import make_pipeline
+    from sklearn.tree import DecisionTreeClassifier
+
+    frame, y = pd.DataFrame({"id": range(400), "a": rng.normal(size=400)}), np.arange(400) < 200
+    scenario, tree = Scenario.from_data(frame, y, eta=0.1), DecisionTreeClassifier()
+    bare = arena.play("mean-pull", tree, scenario)
+    assert bare.clean_error > 0.35
+    assert "id" in bare.note
+    asking = make_pipeline(make_column_transformer(("passthrough", ["id"])), tree)
+    assert arena.play("mean-pull", asking, scenario).clean_error < 0.02

@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 
 import attrs
@@ -254,3 +255,18 @@ def test_a_suite_plays_by_name_and_its_search_is_recorded():
     assert len(results) > 1
     assert searched.adversary.startswith("auto")
     assert arena.replay(searched).search.chosen == searched.search["chosen"]
+
+
+class TellsItsProcess(arena.Learner):
+    def fit(self, sample, rng):
+        return arena.Halfspace(sample.y @ sample.X, note=str(os.getpid()))
+
+
+@pytest.mark.parametrize(("long_run", "here"), [(1e-9, 1), (1e9, 4)])
+def test_workers_take_over_a_run_only_once_it_proves_long(long_run, here, monkeypatch):
+    monkeypatch.setattr("arena.tournaments.runner.LONG_RUN", long_run)
+    monkeypatch.setattr("loky.cpu_count", lambda: 2)
+    field = "twin", TellsItsProcess(), arena.Scenario(dim=3, samples=50), 4
+    games = arena.tournament(*field, jobs=None)
+    assert [game.message for game in games].count(str(os.getpid())) == here
+    assert [game.error for game in games] == [game.error for game in arena.tournament(*field)]

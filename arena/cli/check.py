@@ -20,7 +20,7 @@ def check_command(players: tuple[str, ...], **options: Any) -> None:
     one more scenario to check it in. The exit status is 1 if a check fails, and 2 for bad input.
     """
     from arena.players.registry import roles_of
-    from arena.testing.checks import CHECKS, VARIED_GAMES, Inspection
+    from arena.testing.inspection import CHECKS, VARIED_GAMES, Inspection
 
     failed = False
     with reserved_stdout() as emit:
@@ -42,7 +42,8 @@ def check_command(players: tuple[str, ...], **options: Any) -> None:
                     failed = True
                     break
                 emit(f"  ok      {title}")
-            for remark in inspection.remarks:
-                emit(f"  note    {remark}")
+            else:
+                for remark in inspection.remarks:
+                    emit(f"  note    {remark}")
     if failed:
         sys.exit(1)

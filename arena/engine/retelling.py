@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import attrs
 import numpy as np
 
 from arena.core import names
@@ -17,7 +16,7 @@ from arena.core.halfspace import Halfspace
 from arena.players.contracts import Adversary, Learner
 from arena.players.estimator import Estimator
 from arena.players.functions import own_name
-from arena.players.registry import changed_fields, installed_name, with_arguments
+from arena.players.registry import changed_fields, installed_name, literal, with_arguments
 from arena.scenarios.scenario import Scenario
 from arena.scenarios.table import Table
 
@@ -65,7 +64,11 @@ class Source:
                 return repr(value) if np.isfinite(value) else f"float('{value}')"
         if isinstance(value, type) or inspect.isroutine(value) or isinstance(value, np.ufunc):
             return self._imported(value)
-        return self._call(self._imported(type(value)), _arguments(value))
+        if (arguments := _arguments(value)) is None:
+            # A guess at the arguments would play some other game.
+            self._missing.add(variable := f"my_{type(value).__name__.lower()}")
+            return variable
+        return self._call(self._imported(type(value)), arguments)
 
     def _call(self, head: str, arguments: dict[str, Any]) -> str:
         return f"{head}({', '.join(f'{key}={self.of(item)}' for key, item in arguments.items())})"
@@ -119,7 +122,7 @@ def noting_replay(adversary: Any, learner: Any, scenario: Scenario, seed: int) -
 def _name(head: str, player: Adversary | Learner) -> str | None:
     """None if a name cannot hold the player's arguments."""
     arguments = _arguments(player)
-    if arguments.keys() != changed_fields(player).keys():
+    if arguments is None or arguments.keys() != changed_fields(player).keys():
         return None
     nested = [value for value in arguments.values() if isinstance(value, Adversary)]
     name = with_arguments(head, player)
@@ -130,16 +133,20 @@ def _name(head: str, player: Adversary | Learner) -> str | None:
     return name if all(map(installed_name, nested)) else None
 
 
-def _arguments(value: Any) -> dict[str, Any]:
-    """Those that made a value, as far as it shows them, less the defaults."""
-    if attrs.has(type(value)):
-        return changed_fields(value)
+def _arguments(value: Any) -> dict[str, Any] | None:
+    """Those that made a value, less the defaults, or None if it does not show them all."""
     try:
         parameters = inspect.signature(type(value)).parameters
     except ValueError:
-        return {}
-    shown = {key: getattr(value, key) for key in parameters if hasattr(value, key)}
-    return {key: item for key, item in shown.items() if repr(item) != repr(parameters[key].default)}
+        return None
+    arguments = {}
+    for key, parameter in parameters.items():
+        spellings = [name for name in (key, f"_{key}") if hasattr(value, name)]
+        if not spellings:
+            return None
+        if literal(item := getattr(value, spellings[0])) != literal(parameter.default):
+            arguments[key] = item
+    return arguments
 
 
 def _place(thing: Any) -> str | None:

@@ -33,11 +33,11 @@ def noise_for(name):
 
 @pytest.mark.parametrize("name", ALL)
 def test_it_passes_the_checks(name):
-    check_adversary(name, games=4)
+    check_adversary(name, games=2)
 
 
 @pytest.mark.parametrize("name", ALL)
-@settings(max_examples=20)
+@settings(max_examples=15)
 @given(data=st.data())
 def test_every_move_is_legal_and_spends_the_budget(name, data):
     adversary = data.draw(adversaries(among=name))

@@ -335,7 +335,7 @@ class Online(arena.Learner):
 
 @pytest.mark.parametrize("adversary", [wide_and_nasty_only, undeclared_flips, caches])
 def test_correct_adversaries_pass(adversary):
-    check_adversary(adversary)
+    check_adversary(adversary, games=6)
 
 
 @pytest.mark.parametrize(

@@ -183,7 +183,7 @@ def test_in_python_too(folder):
 @pytest.mark.parametrize(
     ("role", "option"), [("adversary", "-l svm -a"), ("learner", "-a twin -l")]
 )
-def test_a_new_package_plays_and_passes_its_test(folder, role, option):
+def test_a_new_package_plays_and_passes_the_checks(folder, role, option):
     assert arena_(f"new {role} my-idea --package").exit_code == 0
     project = folder / "my-idea"
     code = (project / "my_idea.py").read_text().partition("@attrs")[2]
@@ -192,10 +192,7 @@ def test_a_new_package_plays_and_passes_its_test(folder, role, option):
     install(project, "my_idea", *points.popitem())
     assert "my-idea" in arena_("list").stdout
     assert arena_(f"run {option} my-idea {OPTIONS} --seeds 1").exit_code == 0
-    test = {}
-    exec((project / "test_my_idea.py").read_text(), test)
-    for case in test["test_it_keeps_the_rules"].pytestmark[0].args[1]:
-        test["test_it_keeps_the_rules"](*case.values)
+    assert arena_("check my-idea").exit_code == 0
 
 
 @pytest.mark.parametrize("existing", ["shove.py", "test_shove.py"])

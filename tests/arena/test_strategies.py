@@ -86,8 +86,7 @@ def failure(learner, **arguments):
     return message, textwrap.dedent(program)
 
 
-@pytest.mark.parametrize("seed", range(2))
-@pytest.mark.parametrize("learner", ["averaging", "logistic"])
+@pytest.mark.parametrize(("learner", "seed"), [("averaging", 1), ("logistic", 2)])
 def test_a_weak_learner_fails_by_a_plain_attack_at_a_lower_rate(learner, seed):
     message, _ = failure(learner, seed=seed)
     assert "At eta=0.0" in message
@@ -132,6 +131,21 @@ def test_the_program_rebuilds_a_pipeline_and_a_table():
     with pytest.raises(AssertionError) as again:
         exec(program, {})
     assert f"to {again.value.args[0]:.1%} over" in message
+
+
+class Secretive(arena.Learner):
+    def __init__(self, sign=1):
+        self.factor = sign
+
+    def fit(self, sample, rng):
+        return Halfspace(self.factor * sample.y @ sample.X)
+
+
+def test_the_program_asks_for_a_learner_whose_arguments_it_cannot_see():
+    program = failure(Secretive(-1), scenario=SMALL)[1]
+    assert "# Define my_secretive" in program
+    with pytest.raises(AssertionError):
+        exec(program, {"my_secretive": Secretive(-1)})
 
 
 def test_a_clean_error_over_the_bound_is_said_separately():

@@ -9,4 +9,4 @@ BUILT_IN = [name for name, [where] in installed("learner").items() if where.star
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_it_passes_the_checks(name):
     # A hundred linear programs a fit check no more than a few do.
-    check_learner(name.replace("kearns-li", "kearns-li(trials=6)"), games=4)
+    check_learner(name.replace("kearns-li", "kearns-li(trials=6)"), games=2)

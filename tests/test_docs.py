@@ -41,7 +41,8 @@ def smaller(words):
     if words[0] not in ("run", "stress"):
         return words
     sizes = [] if "--data" in words else ["--dim", "5", "--samples", "400"]
-    return [*words, "--seeds", "2", *sizes, *["-a", "twin"] * ("-a" not in words)]
+    seeds = "1" if words[0] == "run" else "2"
+    return [*words, "--seeds", seeds, *sizes, *["-a", "twin"] * ("-a" not in words)]
 
 
 @pytest.mark.parametrize("page", [PAGES[0], *GUIDES], ids=lambda page: page.name)

@@ -8,7 +8,7 @@ demo: .venv/demo.ready
 	$(BIN)/arena run
 
 test: .venv/test.ready
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal
 
 lint: .venv/dev.ready
 	$(BIN)/ruff check .

@@ -17,7 +17,7 @@ from learners.filters import Sieve, SpectralFilter, ThresholdFilter
 
 FIGURES = Path(__file__).parents[1] / "docs" / "figures"
 SEEDS = [100]
-DIMS = [10, 20, 50, 100, 200, 500]
+DIMS = [10, 30, 100, 500]
 SPHERE_LEARNERS = [
     "averaging",
     "kls-uniform(constants='paper')",
@@ -43,7 +43,7 @@ def draw_rates(axes, xs, rates, symbol):
 
 
 def rate_on_sphere(name, n):
-    slow = n > 100 or name == "kearns-li" or (name == "kkms-pairs" and n > 20)
+    slow = n > 100 or name == "kearns-li" or (name == "kkms-pairs" and n > 10)
     attack = f"auto(fits={16 if slow else 50})"
     if name == "kkms-pairs" and n > 200:
         # One fit takes m²n, which is too much to search with.

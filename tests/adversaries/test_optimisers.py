@@ -13,7 +13,7 @@ from adversaries.bilevel.surrogate import Surrogate, soft_hinge
 from adversaries.bilevel.training import Poison, Training, smoothing_width
 from adversaries.kkt import balance
 from arena import Domain, Scenario
-from learners.parts import design, solver
+from learners.parts import design
 from learners.parts.losses import logistic, squared_hinge
 
 BOX = Scenario(dim=20, samples=2000, box=2, exact=True)
@@ -55,7 +55,7 @@ def test_gradients_match_finite_differences_for_both_labels(learner, kind, rng, 
     training, y = Training.of(view, 1.0, rng), np.array([1.0, -1.0])
     X = rng.normal(size=(2, 4)) - 2 * np.outer(y, view.target.weights)
     poison = Poison(X, y, np.array([0.4, 0.6]))
-    monkeypatch.setattr(solver, "TOLERANCE", 1e-11)
+    training = attrs.evolve(training, clean=attrs.evolve(training.clean, tolerance=1e-11))
     w = training.fit(poison)
     width = smoothing_width(training.judge.margins(w))
 

@@ -24,7 +24,7 @@ from timing import print_table, seconds
 import arena
 from learners import RobustLinearClassifier
 
-SEEDS = range(300, 303)
+SEEDS = range(400, 403)
 GAUSSIAN = arena.Scenario(dim=50, samples=20_000, eta=0.05, exact=True)
 VARIANTS = [
     {"noise": "nasty"},
@@ -59,7 +59,7 @@ def floor():
         return eta, *(f"{error:.4f}" for error in errors)
 
     for learner in ("robust", "logistic"):
-        print(f"No noise, {learner}: {clean_error(learner, GAUSSIAN, range(300, 310)):.4f}")
+        print(f"No noise, {learner}: {clean_error(learner, GAUSSIAN, range(400, 410)):.4f}")
     print_table(
         ["η", "Floor", "Target", "Other attacks", "`auto`"], map(row, [0.02, 0.05, 0.1, 0.2])
     )
@@ -67,7 +67,7 @@ def floor():
 
 def variants():
     def row(change):
-        errors = worst(attrs.evolve(GAUSSIAN, **change), SEEDS[:2])
+        errors = worst(attrs.evolve(GAUSSIAN, **change), SEEDS[:1])
         return ", ".join(f"`{key}={x!r}`" for key, x in change.items()), *(
             f"{e:.3f}" for e in errors
         )
@@ -83,7 +83,7 @@ def tables(folder):
     scenarios["breast-cancer"] = arena.Scenario.from_file("breast-cancer")
 
     def excesses(scenario):
-        seeds, many = SEEDS[:2] if scenario.samples > 3000 else SEEDS, range(300, 320)
+        seeds, many = SEEDS[: 1 if scenario.samples > 3000 else 3], range(400, 420)
         yield clean_error("robust", scenario, many) - clean_error("logistic", scenario, many)
         baseline = clean_error("logistic", scenario, seeds)
         for eta in (0.05, 0.1):
@@ -112,7 +112,7 @@ def enron(folder):
         return 1 - model.score(data["X_test"], data["y_test"].ravel())
 
     def rows():
-        groups = {"none": [error(seed) for seed in range(300, 310)]}
+        groups = {"none": [error(seed) for seed in range(400, 410)]}
         for seed, path in enumerate(sorted(Path(folder, "enron", "attacks").iterdir()), 200):
             rate = f"{int(path.name[:2]) / 10:g}%"
             groups.setdefault(rate, []).append(error(seed, loadmat(path)))

@@ -55,8 +55,9 @@ def schedule(frame: Frame) -> list[Stage]:
     return [(Ramp(4), 1.0), *((Ramp(2), sharpest ** (k / steps)) for k in range(1, steps + 1))]
 
 
-def descend(frame: Frame, fit: Fit, stages: list[Stage], rng: np.random.Generator) -> Fit:
+def descend(frame: Frame, fit: Fit, rng: np.random.Generator) -> Fit:
     """The softest stage's optimum, which varies least, unless a sharper one's is clearly better."""
+    stages = schedule(frame)
     best = fit = _minimise(frame, fit, *stages[0], rng)
     for stage in stages[1:]:
         earlier, fit = fit, _minimise(frame, fit, *stage, rng)
@@ -64,6 +65,16 @@ def descend(frame: Frame, fit: Fit, stages: list[Stage], rng: np.random.Generato
         if np.linalg.norm(fit.w) < GROWTH * np.linalg.norm(earlier.w):
             break
     return best
+
+
+def settle(frame: Frame, w: Array, rng: np.random.Generator) -> Fit:
+    """The optimum nearest to w. The loss starts out sharp, or far poison would draw w back."""
+    loss, C = schedule(frame)[1]
+    start = Fit.of(frame, w)
+    typical = np.average(np.abs(start.margins), weights=frame.masses) + 1e-100
+    scale = (C * frame.size) ** (1 / 3) / typical
+    settled = _minimise(frame, Fit(scale * w, scale * start.margins, start.mistakes), loss, C, rng)
+    return start if settled.beaten_by(start.mistakes) else settled
 
 
 def _minimise(frame: Frame, start: Fit, loss: Ramp, C: float, rng: np.random.Generator) -> Fit:

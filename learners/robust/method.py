@@ -6,7 +6,7 @@ from scipy.special import expit
 
 from arena import Halfspace, Learner, Sample
 from arena.core.matrices import Array, Matrix
-from learners.robust.descent import Fit, descend, schedule
+from learners.robust.descent import Fit, descend, settle
 from learners.robust.dispute import find_dispute
 from learners.robust.frame import Frame
 from learners.robust.screening import screen
@@ -14,7 +14,7 @@ from learners.robust.turning import ONE_SIDED, Turning
 
 MOST_RIVALS = 4
 # An earlier answer joins the last if it makes at most this many times as many mistakes.
-PEER = 1.25
+PEER = 1.1
 
 
 @attrs.frozen
@@ -35,7 +35,7 @@ def fit_robustly(
 
     screening = screen(frame, rng)
     frame = attrs.evolve(frame, masses=frame.masses * screening.trust)
-    fit = descend(frame, Fit.of(frame, screening.w), schedule(frame), rng)
+    fit = descend(frame, Fit.of(frame, screening.w), rng)
     # A discrete table's mistakes gather in its noisy cells, and look like a wedge when clean.
     w = fit.w if screening.discrete else _meet_halfway(frame, fit, screening.widest, rng)
     suspicion = _suspicion(frame, w, screening.ordinary)
@@ -46,7 +46,7 @@ def fit_robustly(
 
 def _meet_halfway(frame: Frame, fit: Fit, widest: Array, rng: np.random.Generator) -> Array:
     """Turn toward the mistakes: to a clearly better fit while there is one, and then halfway."""
-    stages, middles = schedule(frame), []
+    middles = []
     for _ in range(MOST_RIVALS):
         if (dispute := find_dispute(frame, fit, widest, rng)) is None:
             middles.append(fit.w)
@@ -56,12 +56,10 @@ def _meet_halfway(frame: Frame, fit: Fit, widest: Array, rng: np.random.Generato
         middle, rival = plane.middle(frame, fit, dispute), fit
         middles.append(plane.at(middle))
         if fit.beaten_by(lowest.fewest):
-            leap = Fit.of(frame, lowest.best())
-            rival = descend(frame, leap, stages, rng)
-            rival = leap if rival.beaten_by(leap.mistakes) else rival
+            rival = settle(frame, lowest.best(), rng)
         elif dispute.mass > fit.mistakes / 2 and abs(dispute.lean) > ONE_SIDED:
             # The aim is rough, so a better fit may lie near the far end, just off the plane.
-            rival = descend(frame, Fit.of(frame, plane.at(2 * middle)), stages[1:2], rng)
+            rival = settle(frame, plane.at(2 * middle), rng)
         if not fit.beaten_by(rival.mistakes):
             break
         fit = rival

@@ -50,6 +50,7 @@ def test_without_noise_it_beats_logistic_regression():
         "twin(width=0.8)",
         "quiet-cluster",
         "quiet-cluster(width=0.85, reach=2)",
+        "mean-pull(depth=1.3, reach=2.2, spread=1)",
         "staircase",
         "wedge",
         "decoys",

@@ -42,7 +42,7 @@ def test_the_default_table_is_one_block_of_80_columns():
     assert max(map(len, run.stdout.splitlines())) <= 80
     [head] = [line.split() for line in run.stdout.splitlines() if line.startswith("learner")]
     assert head[:2] + head[-3:] == ["learner", "clean", "(fits=50)", "worst", "floor"]
-    assert run.stdout.count("±") == 1 + 5 * 8
+    assert run.stdout.count("±") == 1 + 6 * 8
 
 
 def test_json_is_all_that_stdout_holds():

@@ -29,9 +29,9 @@ def as_given(sample):
 
 
 def spying(seen):
-    """A model that keeps each frame that it meets, and uses its ages."""
+    """A model that keeps each frame that it meets, needs its ids, and uses its ages."""
     return make_pipeline(
-        FunctionTransformer(lambda frame: seen.append(frame) or frame[["age"]]),
+        FunctionTransformer(lambda frame: (frame["id"], seen.append(frame), frame[["age"]])[-1]),
         LogisticRegression(),
     )
 

@@ -10,5 +10,7 @@ from learners.parts.mean import mean_halfspace
 class Averaging(Learner):
     """The mean of y·x. It tolerates a noise rate of order ε/√n."""
 
+    ignores_eta = True
+
     def fit(self, sample: Sample, rng: np.random.Generator) -> Halfspace:
         return mean_halfspace(sample, Design.of(sample), sample.masses)

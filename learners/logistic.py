@@ -15,6 +15,8 @@ class Logistic(ConvexLearner):
     Off the origin it has an intercept, and standardises the columns.
     """
 
+    ignores_eta = True
+
     C: float = parameter(1.0, low=1e-3, high=1e3, validator=Number(above=0))
 
     def problem(self, sample: Sample) -> Problem:

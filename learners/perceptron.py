@@ -32,6 +32,8 @@ class Perceptron(Learner):
     Off the origin it has an intercept, and standardises by the examples so far.
     """
 
+    ignores_eta = True
+
     averaged: bool = attrs.field(default=True, validator=boolean)
 
     def fit(self, sample: Sample, rng: np.random.Generator) -> OnlineHalfspace:

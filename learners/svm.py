@@ -16,6 +16,8 @@ class SVM(ConvexLearner):
     LinearSVC penalises the intercept; with `free_bias` it goes unpenalised, as in SVC.
     """
 
+    ignores_eta = True
+
     C: float = parameter(1.0, low=1e-3, high=1e3, validator=Number(above=0))
     loss: str = attrs.field(default="squared_hinge", validator=OneOf("squared_hinge", "hinge"))
     standardise: bool = attrs.field(default=True, validator=boolean)

@@ -48,6 +48,9 @@ class Learner:
     called in place of `learn`, with the learner's last answer and that round's examples.
     """
 
+    ignores_eta: ClassVar[bool] = False
+    """If it never reads `sample.eta`, one clean run serves every rate. No subclass inherits it."""
+
     def fit(self, sample: Sample, rng: np.random.Generator) -> Classifier:
         raise NotImplementedError(f"{type(self).__name__} must define fit or learn.")
 

@@ -24,6 +24,8 @@ _ONE_CLASS = "It refused a sample of one class, so the answer is that class."
 class Estimator(Learner):
     """Fits a seeded clone, on the user's own columns, categories, missing values and labels."""
 
+    ignores_eta = True
+
     estimator: Any = attrs.field()
 
     @estimator.validator

@@ -27,8 +27,6 @@ def new_command(role: "Role", name: str, package: bool) -> None:
 
     No file is ever overwritten.
     """
-    from arena.players.registry import GROUPS
-
     words = _words(name)
     module, cls = "_".join(words).lower(), "".join(w[0].upper() + w[1:] for w in words)
     folder = Path(name if package else "")
@@ -39,8 +37,10 @@ def new_command(role: "Role", name: str, package: bool) -> None:
     for path in templates:
         if path.exists() or path.is_symlink():
             raise BadInput(f"{path} exists already, so nothing was written.")
-    _check_free(role, name, module, cls, package)
-    values = {"name": name, "module": module, "cls": cls, "group": GROUPS[role]}
+    _check_free(name, module, cls)
+    values = {"name": name, "module": module, "cls": cls}
+    if package:
+        values["group"] = _group(role, name)
     try:
         folder.mkdir(exist_ok=True)
         for path, template in templates.items():
@@ -67,15 +67,20 @@ def _words(name: str) -> list[str]:
     return re.split(r"[-_]|(?<=[a-z0-9])(?=[A-Z])", name)
 
 
-def _check_free(role: "Role", name: str, module: str, cls: str, package: bool) -> None:
-    from arena.players.registry import installed
-    from arena.tournaments.suites import members
-
+def _check_free(name: str, module: str, cls: str) -> None:
     if keyword.iskeyword(module) or keyword.iskeyword(cls):
         raise BadInput(f"{name} is a keyword of Python. Choose another name.")
     # A folder with no __init__.py has no origin, and is in nobody's way.
     taken = module in sys.modules or getattr(find_spec(module), "origin", None)
     if taken or module in sys.stdlib_module_names or module in ("conftest", "pytest"):
         raise BadInput(f"{module}.py would shadow the module {module}. Choose another name.")
-    if package and (name in installed(role) or members(name) != [name]):
+
+
+def _group(role: "Role", name: str) -> str:
+    """The group of entry points in which a package can register this name."""
+    from arena.players.registry import GROUPS, installed
+    from arena.tournaments.suites import members
+
+    if name in installed(role) or members(name) != [name]:
         raise BadInput(f"The {role} name {name!r} is taken. Choose another.")
+    return GROUPS[role]

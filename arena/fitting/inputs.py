@@ -1,6 +1,7 @@
 """From new rows, in whatever form, to the matrix that a model was trained on."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,9 @@ from arena.core.encoding import CATEGORY, Column, Encoding, as_floats
 from arena.core.errors import BadInput, listing
 from arena.core.matrices import Matrix, as_matrix, dense, entries
 from arena.scenarios.files.formats import read_sheet
-from arena.scenarios.files.sheet import Hints, Layout
+from arena.scenarios.files.sheet import Hints, Layout, Sheet
 from arena.scenarios.kinds import find_column
+from arena.scenarios.spellings import respelled
 
 
 @attrs.frozen
@@ -24,8 +26,7 @@ class Inputs:
     layout: Layout
 
     def matrix(self, rows: Any, hints: Hints) -> Matrix:
-        place, decimal = Path("the table"), None
-        named = not all(isinstance(name, int) for name in getattr(rows, "columns", ()))
+        place, sheet = Path("the table"), None
         if isinstance(rows, str | os.PathLike):
             used = self._used()
             # A name that is known to stand in the header helps to find it.
@@ -33,12 +34,7 @@ class Inputs:
                 used[0].name if used and self.layout.named and not used[0].name.isdigit() else None
             )
             sheet = read_sheet(place := Path(rows), attrs.evolve(hints, label=hint))
-            rows, decimal = sheet.cells, sheet.decimal or self.layout.decimal
-            named = sheet.labels is None and sheet.named
-            if sheet.labels is None:
-                rows = rows.set_axis(sheet.lines)
-            elif sparse.issparse(rows):
-                rows = self._from_libsvm(rows)
+            rows = self._from_libsvm(sheet.cells) if sparse.issparse(sheet.cells) else sheet.cells
         elif hasattr(rows, "to_pandas"):
             rows = rows.to_pandas()
         elif not hasattr(rows, "shape"):
@@ -47,7 +43,12 @@ class Inputs:
             raise BadInput(f"Give a table with rows and columns; got shape {rows.shape}.")
         if self.encoding is None:
             return self._plain(rows)
-        return self.encoding.apply(self._frame(rows, named, decimal, place))
+        if sheet is None or sheet.labels is not None:
+            sheet = _as_sheet(rows)
+        else:
+            _refuse_footer(sheet, place)
+            sheet = attrs.evolve(sheet, decimal=sheet.decimal or self.layout.decimal)
+        return self.encoding.apply(self._frame(sheet, place))
 
     def _used(self) -> list[Column]:
         return [column for column, _, _ in self.encoding.layout()] if self.encoding else []
@@ -69,19 +70,20 @@ class Inputs:
             raise BadInput("The model takes no missing or infinite values.")
         return X
 
-    def _frame(self, rows: Any, named: bool, decimal: str | None, place: Path) -> Any:
+    def _frame(self, sheet: Sheet, place: Path) -> Any:
         import pandas as pd
 
-        if not isinstance(rows, pd.DataFrame):
-            rows = pd.DataFrame(dense(rows) if sparse.issparse(rows) else rows)
-        if named and self.layout.named:
-            names = list(rows.columns)
-            found = {c.name: _position(c.name, names, place) for c in self._used()}
+        used, names = self._used(), list(sheet.cells.columns)
+        if sheet.named and self.layout.named:
+            found = {c.name: _position(c.name, names, place) for c in used}
         else:
-            found = self._by_position(rows.shape[1])
+            found = self._by_position(len(names))
+        rows = sheet.as_written(found[c.name] for c in used if c.kind == CATEGORY).cells
         values = {
-            c.name: _typed(c, rows.iloc[:, found[c.name]].rename(c.name), decimal, place).array
-            for c in self._used()
+            c.name: _typed(
+                c, rows.iloc[:, found[c.name]].rename(c.name), sheet.decimal, place
+            ).array
+            for c in used
         }
         return pd.DataFrame(values, copy=False)
 
@@ -97,6 +99,27 @@ class Inputs:
         raise BadInput(f"The model takes {len(names):,} columns ({listing(names)}); got {count:,}.")
 
 
+def _as_sheet(rows: Any) -> Sheet:
+    import pandas as pd
+
+    if not isinstance(rows, pd.DataFrame):
+        rows = pd.DataFrame(dense(rows) if sparse.issparse(rows) else rows)
+    return Sheet(rows, rows.index, named=not all(isinstance(name, int) for name in rows.columns))
+
+
+def _refuse_footer(sheet: Sheet, place: Path) -> None:
+    """In a training file such a row has no label, and is left out. Here nothing tells."""
+    last, first_column = sheet.cells.iloc[-1], sheet.cells.iloc[:, 0]
+    word = last.iloc[0]
+    if sheet.has_types or not isinstance(word, str) or (first_column == word).sum() > 1:
+        return
+    if (len(last) > 2 and last.count() == 1) or re.fullmatch(r"(?i)(grand )?totals?:?|sum:?", word):
+        raise BadInput(
+            f"Line {sheet.lines[-1]} of {place}, {word[:40]!r}, may be a note or a total. "
+            "Delete it or, if it is a row of data, give the table as a DataFrame."
+        )
+
+
 def _position(name: str, names: list[Any], place: Path) -> int:
     if names.count(name) > 1:
         raise BadInput(f"There is more than one column named {name!r} in {place}.")
@@ -104,10 +127,11 @@ def _position(name: str, names: list[Any], place: Path) -> int:
 
 
 def _typed(column: Column, cells: Any, decimal: str | None, place: Path) -> Any:
-    from arena.scenarios.files.cells import as_categories, typed
+    from arena.scenarios.files.cells import as_text, typed
 
     if column.kind == CATEGORY:
-        return as_categories(cells, column.categories)
+        known = [category for category in column.categories if category is not None]
+        return respelled(as_text(cells, known), known, place)
     values = typed(cells, decimal, place)
     try:
         if np.isinf(as_floats(values)).any():

@@ -8,6 +8,7 @@ import numpy as np
 
 from arena.core.encoding import CATEGORY, NUMBER, as_floats
 from arena.core.errors import BadInput, unknown
+from arena.core.matrices import Matrix, dense
 
 MOST_CATEGORIES = 200
 FEW_ROWS = 20
@@ -35,6 +36,18 @@ def kinds_of(frame: Any) -> dict[Any, str]:
         if kinds[name] == NUMBER and len(kinds) > 1:
             kinds[name] = _kind_of_numbers(values, position)
     return kinds
+
+
+def identifiers_in(X: Matrix) -> list[int]:
+    """The columns of a matrix that `kinds_of` would leave out of a frame."""
+    import pandas as pd
+
+    if X.shape[0] <= FEW_ROWS or X.shape[1] == 1:
+        return []
+    head = X[:FEW_ROWS]
+    rising = np.flatnonzero((head[1:] > head[:-1]).sum(axis=0) == FEW_ROWS - 1)
+    suspects = sorted({0, *rising.tolist()})
+    return [j for j in suspects if _identifies(pd.Series(dense(X[:, [j]]).ravel()), "", j)]
 
 
 def _kind(values: Any) -> str:

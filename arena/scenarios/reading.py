@@ -13,7 +13,7 @@ from arena.core.text import counted
 from arena.scenarios.domain import Domain
 from arena.scenarios.files.formats import read_sheet
 from arena.scenarios.files.sheet import Hints, Layout, Sheet
-from arena.scenarios.kinds import find_column, folded, kinds_of
+from arena.scenarios.kinds import find_column, folded
 from arena.scenarios.rows import Rows, two_classes
 from arena.scenarios.table import Table
 
@@ -40,8 +40,7 @@ def read_table(
     files = [Path(name) for name in (data, test_data) if name is not None]
     sheets = _one_width([_sheet(path, hints) for path in files])
     reading = labelled(sheets[0], files[0], hints, drop)
-    rows, test, notes = reading.rows, None, list(reading.notes)
-    kinds = kinds_of(rows.X) if rows.is_frame else None
+    (rows, kinds), test, notes = reading.rows.with_kinds(), None, list(reading.notes)
     if test_data is not None:
         tested = labelled_like(sheets[1], files[1], sheets[0], reading, hints, drop)
         test = tested.rows

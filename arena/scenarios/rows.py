@@ -6,9 +6,11 @@ import attrs
 import numpy as np
 from scipy import sparse
 
-from arena.core.encoding import NUMBER, as_floats
+from arena.core.encoding import CATEGORY, NUMBER, as_floats
 from arena.core.errors import BadInput, listing
 from arena.core.matrices import Indices, as_matrix, dense, entries, with_entries
+from arena.scenarios.kinds import identifiers_in, kinds_of, too_long_for_floats
+from arena.scenarios.spellings import respelled
 
 
 @attrs.frozen(eq=False)
@@ -72,6 +74,25 @@ class Rows:
 
         return self if self.is_frame else attrs.evolve(self, X=pd.DataFrame(dense(self.X)))
 
+    def with_kinds(self) -> tuple[Self, dict[Any, str]]:
+        """What each column is. A matrix has no kinds, unless an identifier makes a frame of it."""
+        if not self.is_frame and not (identifiers := identifiers_in(self.X)):
+            return self, {}
+        if sparse.issparse(self.X):
+            raise BadInput(
+                f"Column {identifiers[0]} of {self.file or 'the sparse table'}, counting from 0, "
+                "numbers the rows, and so may give their labels away. Drop it."
+            )
+        rows = self.as_frame()
+        return rows, kinds_of(rows.X)
+
+    def spelled_like(self, training: "Rows", kinds: dict[Any, str]) -> Self:
+        """These test rows, with their categories spelled as in the training rows."""
+        X, place = self.X.copy(deep=False), self.file or "the test set"
+        for name in (name for name, kind in kinds.items() if kind == CATEGORY):
+            X[name] = respelled(X[name], training.X[name].dropna().unique().tolist(), place)
+        return attrs.evolve(self, X=X)
+
     def like(self, training: "Rows") -> Self:
         """These test rows, with the columns of the training rows in their order."""
         if self.named and training.named and self.is_frame and training.is_frame:
@@ -120,6 +141,8 @@ def _features(X: Any) -> Any:
         raise BadInput(f"X must be a matrix with rows and columns; got shape {X.shape}.")
     if X.dtype.kind not in "biuf":
         return pd.DataFrame(dense(X), copy=True).infer_objects()
+    if isinstance(X, np.ndarray) and too_long_for_floats(pd.Series(X.ravel(), copy=False)):
+        return pd.DataFrame(X, copy=True)
     matrix = as_matrix(X, copy=True)
     gaps = ~np.isfinite(entries(matrix))
     if gaps.any() and sparse.issparse(matrix):

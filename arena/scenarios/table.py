@@ -1,9 +1,7 @@
 """A user's labelled rows, checked once, and split and encoded afresh for each seed."""
 
 import warnings
-from collections.abc import Iterator
 from functools import cached_property
-from hashlib import sha256
 from numbers import Real
 from typing import Any
 
@@ -19,7 +17,7 @@ from arena.core.schema import Schema
 from arena.scenarios.distributions import MOST_TYPICAL, Distribution
 from arena.scenarios.domain import Domain
 from arena.scenarios.files.sheet import Layout
-from arena.scenarios.kinds import find_column, kinds_of
+from arena.scenarios.kinds import find_column
 from arena.scenarios.rows import Rows, two_classes
 from arena.scenarios.table_domain import table_domain
 
@@ -72,14 +70,12 @@ class Table:
     ) -> "Table":
         rows = _labelled(rows)
         classes, test = two_classes(rows.labels), _test(test)
+        if kinds is None:
+            rows, kinds = rows.with_kinds()
         if isinstance(test, Rows):
             if test.is_frame and isinstance(rows.X, np.ndarray):
-                rows = rows.as_frame()
-            test = test.like(rows)
-        if not rows.is_frame:
-            kinds = {}
-        elif kinds is None:
-            kinds = kinds_of(rows.X)
+                rows, kinds = rows.as_frame(), dict.fromkeys(rows.names, NUMBER)
+            test = test.like(rows).spelled_like(rows, kinds) if kinds else test.like(rows)
         if domain is not None and not isinstance(domain, Domain):
             raise BadInput(f"domain must be an arena.Domain; got {domain!r}.")
         locked = sorted({find_column(name, rows.names, "column to lock") for name in lock})
@@ -96,11 +92,15 @@ class Table:
 
     @cached_property
     def digest(self) -> str:
-        digest = sha256()
-        for part in self._contents():
-            array = isinstance(part, np.ndarray)
-            digest.update(np.ascontiguousarray(part).data if array else repr(part).encode())
-        return digest.hexdigest()[:16]
+        """It changes with anything that can change a game, and so guards a tournament's records."""
+        from arena.scenarios.digest import digest_of
+
+        test: Any = self.test
+        if isinstance(test, Rows):
+            test = test.X, Schema(self.classes).signs(test.labels)
+        domain = self.domain and attrs.astuple(self.domain, recurse=False)
+        given = self.given.X, self.given.named, self.y, self.classes, self.kinds
+        return digest_of((given, test, domain, self.lock))[:16]
 
     @cached_property
     def y(self) -> Array:
@@ -190,27 +190,6 @@ class Table:
                 if (self.y == sign).sum() < 2:
                     raise BadInput(f"Class {name!r} has one row; a split needs two of each class.")
         return self
-
-    def _contents(self) -> Iterator[Any]:
-        from pandas.util import hash_pandas_object
-
-        yield from (self.classes, self.kinds, self.lock)
-        for rows in (self.given, self.test):
-            if not isinstance(rows, Rows):
-                yield rows
-                continue
-            yield from (rows.X.shape, Schema(self.classes).signs(rows.labels))
-            if rows.is_frame:
-                for name, values in rows.X.items():
-                    nested = self.kinds[name] == "nested values"
-                    hashes = hash_pandas_object(values.map(repr) if nested else values, index=False)
-                    yield from (str(values.dtype), hashes.to_numpy())
-            else:
-                yield entries(rows.X)
-                if not isinstance(rows.X, np.ndarray):
-                    yield from (rows.X.indices.astype(np.int64), rows.X.indptr.astype(np.int64))
-        if self.domain is not None:
-            yield from attrs.astuple(self.domain)
 
 
 def _labelled(rows: Rows) -> Rows:

@@ -94,6 +94,41 @@ def test_a_category_is_the_same_among_fewer_rows():
     assert model.predict("new.csv").tolist() == [True, False]
 
 
+def test_new_rows_may_spell_a_category_otherwise():
+    kinds = ["red", "blue", "1.1", "1.10"] * 30
+    model = arena.fit(pd.DataFrame({"c": kinds}), [c in ("red", "1.10") for c in kinds]).model
+    scores = model.decision_function(pd.DataFrame({"c": kinds[:4]})).tolist()
+    assert len(set(scores)) > 1
+    assert model.decision_function([["Red"], [" BLUE"]]).tolist() == scores[:2]
+    Path("new.csv").write_text("n,c\n1,1.1\n2,1.10\n")
+    assert model.decision_function("new.csv").tolist() == scores[2:]
+
+
+@pytest.mark.parametrize("units", [",-,-,,", ",years,$,,", "-,(years),[USD],(name),-"])
+def test_a_row_of_units_gets_no_prediction(people, units):
+    X = people[["id", "age", "income", "town", "member"]]
+    model = arena.fit(X, people.outcome).model
+    Path("new.csv").write_text(X.to_csv(index=False).replace("\n", f"\n{units}\n", 1))
+    pd.read_csv("new.csv", dtype=str).to_excel("new.xlsx", index=False)
+    for name in "new.csv", "new.xlsx":
+        assert model.predict(name).tolist() == model.predict(X).tolist()
+
+
+@pytest.mark.parametrize("first", ["7,-,-,", ",-,-,Oslo", ",unknown,-,"])
+def test_a_first_row_with_gaps_is_no_row_of_units(people, first):
+    X = people[["id", "age", "income", "town"]]
+    Path("new.csv").write_text(X.to_csv(index=False).replace("\n", f"\n{first}\n", 1))
+    assert len(arena.fit(X, people.outcome).model.predict("new.csv")) == len(X) + 1
+
+
+@pytest.mark.parametrize("last", ["Total,9000,50000,", "Source: a survey"])
+def test_a_footer_gets_no_prediction(people, last):
+    X = people[["id", "age", "income", "town"]]
+    Path("new.csv").write_text(X.to_csv(index=False) + last)
+    with pytest.raises(arena.BadInput, match=r"Line 402 .* a note or a total"):
+        arena.fit(X, people.outcome).model.predict("new.csv")
+
+
 @pytest.mark.parametrize("zero_based", [True, False])
 def test_libsvm_files_keep_their_indices_whatever_they_lack(rng, zero_based):
     X = rng.normal(size=(300, 5))

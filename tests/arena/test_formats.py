@@ -59,6 +59,29 @@ def test_embeddings(rng):
         assert table.given.labels.tolist() == y.tolist()
 
 
+@pytest.mark.parametrize(
+    ("position", "ids"),
+    [(0, np.arange(99) * 7), (2, np.arange(99)), (1, 2**60 - np.arange(99))],
+)
+def test_an_identifier_is_left_out_of_a_matrix_as_of_a_csv(rng, position, ids):
+    features, y = rng.integers(9, size=(99, 2)), np.arange(99) < 40
+    X = np.insert(features, position, ids, axis=1)
+    np.savez("t.npz", X=X, y=y)
+    pd.DataFrame(X).add_prefix("x").assign(y=y).to_csv("t.csv", index=False)
+    for scenario in *map(Scenario.from_file, ["t.npz", "t.csv"]), Scenario.from_data(X, y):
+        assert scenario.source.rows.X.tolist() == features.tolist()
+    expected = arena.fit(features, y).model.decision_function(features).tolist()
+    for rows in X, "t.npz":
+        assert arena.fit("t.npz").model.decision_function(rows).tolist() == expected
+
+
+def test_an_identifier_in_a_sparse_table_must_be_dropped(rng):
+    dump_svmlight_file(np.c_[rng.random(50), range(50)], np.arange(50) < 20, "t.svm")
+    with pytest.raises(BadInput, match=r"Column 1 of t\.svm, counting from 0, numbers the rows"):
+        Scenario.from_file("t.svm")
+    assert Scenario.from_file("t.svm", drop=[1]).dim == 1
+
+
 @pytest.mark.parametrize("zero_based", [False, True])
 def test_libsvm_files_share_one_width(zero_based, rng):
     X, T = np.array([[0, 1.5, 0], [0, 2, 0]]), np.array([[3, 0, 0], [0, 0, 4.0]])

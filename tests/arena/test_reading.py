@@ -49,6 +49,10 @@ def read(tmp_path):
         "Sorted by kind\n\n" + CLEAN,
         ("Sorted by kind\n\n" + CLEAN).replace("\n", "\r"),
         CLEAN.replace("kind\n", "kind\n-,--,----\n"),
+        CLEAN.replace("kind\n", "kind\ncm,kg,\n"),
+        CLEAN.replace("kind\n", "kind\n\n(cm),[kg],(yes or no)\n"),
+        CLEAN.replace("kind\n", "kind\n-,-,-\n--,--,--\n"),
+        CLEAN.encode("utf-16-le"),
         "# " + CLEAN.replace(",", " "),
         "By: me, 2024, Oslo\n" + CLEAN,
         "Sizes,Sizes,Result\n" + CLEAN,
@@ -198,6 +202,9 @@ def test_a_test_file_that_lacks_the_one_word_of_a_column(read, values, rng):
     [
         ("01 02", None, ["01", "02"]),
         ("1.0 0 1", None, [1, 0, 1]),
+        ("1.1 1.10", None, ["1.1", "1.10"]),
+        ("1.1 1.10 2.1", ["1.10", "2.1"], ["1.10", "2.1"]),
+        ("0.50 1.5", None, [0.5, 1.5]),
         ("1 - 0 None", None, [1, 0]),
         ("+ - Null . #VALUE!", None, ["+", "-"]),
         ("NA EU AS ?", ["NA", "EU"], ["NA", "EU"]),
@@ -220,6 +227,43 @@ def test_labels_as_they_are_written(read, written, classes, labels):
 def test_codes_keep_their_digits(read, written, values):
     text = "c,kind\n" + "".join(f"{code},x\n\n{code},y\n" for code in written.split())
     assert read(text).given.X.c.tolist()[::2] == values
+
+
+@pytest.mark.parametrize(
+    ("head", "row", "label"),
+    [
+        ("Title\n\n,a,kind\n", "r{i},{i},1.{digits}\n\n", "kind"),
+        ("a;kind\n", "{i},5;1,{digits}\n", "kind"),
+        ("", "{i}.5,1.{digits}\n", None),
+    ],
+)
+def test_labels_that_are_equal_only_as_numbers_stay_apart(read, head, row, label):
+    digits = ["1"] * 5000 + ["10"] * 3
+    text = head + "".join(row.format(i=i % 7, digits=d) for i, d in enumerate(digits))
+    assert [name[2:] for name in read(text, label).given.labels] == digits
+
+
+def test_a_test_file_with_one_of_two_such_names(read):
+    training = "v,kind\n1.1,1.1\n1.10,1.10\nbeta,1.1\nrc,1.1\n"
+    test = read(training, test="kind,other,v\n1.10,0,1.10\n").test
+    assert (test.X.v.tolist(), test.labels.tolist()) == (["1.10"], ["1.10"])
+    with pytest.raises(BadInput, match=r"'1\.1', which may or may not mean 1\.1 "):
+        read("v,kind\n1,1.1\n2,2.1\n", test="v,kind\n1,1.1\n2,1.10\n")
+
+
+def test_categories_keep_their_digits_however_late_the_first_word_comes(read):
+    values = ["1.1", "1.10"] * 70_000 + ["beta"] * 140_000
+    text = "v,a,b,kind\n" + "".join(f"{v},0,0,{i % 2}\n" for i, v in enumerate(values))
+    assert read(text).given.X.v.tolist() == values
+
+
+def test_a_test_files_letter_case_counts_only_where_the_training_files_does(read):
+    training = "c,kind\nred,yes\ndark blue,no\nm,no\nM,yes\n"
+    test = read(training, test="c,kind\nRed,YES\nDark  Blue,No\nM,no\nm,no\nPink,no\n").test
+    assert test.X.c.tolist() == ["red", "dark blue", "M", "m", "Pink"]
+    assert test.labels.tolist() == ["yes", "no", "no", "no", "no"]
+    with pytest.raises(BadInput, match=r"'c' of .*test\.csv has 'Red'.* 'red', 'RED'"):
+        read(training + "RED,no\n", test="c,kind\nRed,yes\n")
 
 
 def test_a_label_is_found_in_a_header_from_numpy(read):

@@ -92,6 +92,15 @@ def test_test_rows_shape_no_encoding_but_reach_the_users_model_as_they_are(peopl
 
 
 @pytest.mark.parametrize("dtype", ["str", "category", object])
+def test_test_rows_may_spell_a_category_otherwise(people, dtype):
+    people, seen = people.astype({"town": dtype}), []
+    X = people.drop(columns="outcome")
+    loud = X.assign(town=X.town.str.upper().astype(dtype))
+    arena.play("twin", spying(seen), on(people, test=(loud, people.outcome)))
+    assert seen[1].town.equals(X.town)
+
+
+@pytest.mark.parametrize("dtype", ["str", "category", object])
 @pytest.mark.parametrize("noise", ["malicious", "append"])
 def test_a_users_model_gets_the_rows_as_given(people, dtype, noise):
     people, seen = people.astype({"town": dtype, "age": "Int16"}), []

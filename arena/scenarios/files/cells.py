@@ -1,8 +1,6 @@
 """From a column's cells to its type, which is then the same in every format."""
 
-from collections.abc import Collection, Iterable
-from contextlib import suppress
-from decimal import Decimal, InvalidOperation
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +9,7 @@ import pandas as pd
 
 from arena.core.errors import BadInput
 from arena.scenarios.files import numbers
+from arena.scenarios.spellings import fractions_spelled_twice
 
 FORMULA_START = r"[=+\-@\t\r\n]"
 _FEW_STRAYS = 5
@@ -54,7 +53,7 @@ def typed(cells: Any, decimal: str | None, path: Path) -> Any:
     return _whole_if_so(values)
 
 
-def typed_labels(cells: Any, classes: Collection[str] = (), has_types: bool = False) -> Any:
+def typed_labels(cells: Any, classes: Collection[str], decimal: str | None, keep_text: bool) -> Any:
     """The labels that are not missing. Unlike other cells, `5%` and `-` stay as they are.
 
     `NA` is a label only if it is among the `classes`, or the categories that the file declares.
@@ -66,42 +65,22 @@ def typed_labels(cells: Any, classes: Collection[str] = (), has_types: bool = Fa
     codes, written = cells.factorize()
     text = as_text(pd.Series(written), classes).dropna()
     gaps = text.str.fullmatch(_NO_LABEL)
-    values = pd.to_numeric(text, errors="coerce")
+    pointed = text.str.replace(decimal or ".", ".")
+    values = pd.to_numeric(pointed, errors="coerce")
     if values.nunique() > 1:
         gaps |= numbers.stands_for_a_gap(text)
     text = text[~gaps | text.isin(classes)]
-    if has_types and pd.api.types.infer_dtype(np.asarray(written)) in ("string", "bytes"):
+    numeric = values[text.index].notna().all() and not text.str.fullmatch(numbers.CODE).any()
+    if keep_text and pd.api.types.infer_dtype(np.asarray(written)) in ("string", "bytes"):
         labels = text.astype(object)
     elif text.str.fullmatch(_TRUTHS).all():
         labels = text.str.lower() == "true"
-    elif values[text.index].notna().all() and not text.str.fullmatch(numbers.CODE).any():
+    elif numeric and not fractions_spelled_twice(pointed[text.index]):
         labels = _whole_if_so(values[text.index])
     else:
         labels = text.astype(object)
     known = np.isin(codes, labels.index)
     return labels.take(labels.index.searchsorted(codes[known])).set_axis(cells.index[known])
-
-
-def as_categories(cells: Any, categories: Collection[Any]) -> Any:
-    """Text, spelled as in the training rows."""
-    return respelled(as_text(cells, categories), categories)
-
-
-def respelled(values: Any, known: Iterable[Any]) -> Any:
-    """In a file that lacks the category `5+`, the category `2.0` was read as the number 2."""
-    spellings = {value: value for value in known if pd.notna(value)}
-    gists = {_gist(value): value for value in spellings}
-    found = values.dropna().unique()
-    changes = {x: gists.get(_gist(x), x) for x in found if x not in spellings}
-    return values.map(spellings | changes) if changes else values
-
-
-def _gist(value: Any) -> Decimal | str:
-    text = str(value)
-    with suppress(InvalidOperation):
-        if (number := Decimal(text)).is_finite():
-            return number
-    return text.lower() if text.lower() in ("true", "false") else text
 
 
 def as_text(cells: Any, words: Collection[Any] = ()) -> Any:

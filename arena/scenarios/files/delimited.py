@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TextIO
 
-import clevercsv
+import attrs
 import numpy as np
 import pandas as pd
 
@@ -43,38 +43,48 @@ def read(path: Path, hints: Hints) -> Sheet:
     sampled = numbers.readings([cell for row in rows[header.end :] for cell in row])
     decimal = hints.decimal or numbers.decimal_mark(sampled)
     codes = {j for row in rows[header.end :] for j, cell in enumerate(row) if _CODE.fullmatch(cell)}
-    with (
-        path.open(encoding=encoding) as file,
-        warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning),
-    ):
-        grid = pd.read_csv(
-            # pandas is faster on a path, but then skips a row too many after an empty line of "\r".
-            file if bare_returns else path,
-            sep=r"\s+" if separator == " " else separator,
-            # Where semicolons hint at a decimal comma, 1.234 is left as text to be judged later.
-            decimal=decimal or ("," if separator == ";" else "."),
-            header=None,
-            names=range(width + 1),
-            dtype=dict.fromkeys(codes, "str") or None,
-            skiprows=header.end,
-            encoding=encoding,
-            compression=None,
-            skipinitialspace=True,
-            skip_blank_lines=False,
-            keep_default_na=False,
-            na_values=set(numbers.MISSING).difference(hints.classes),
-        )
+
+    def parse(**options: Any) -> Any:
+        with (
+            path.open(encoding=encoding) as file,
+            warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning),
+        ):
+            return pd.read_csv(
+                # pandas is faster on a path, but then skips a row too many after a line of "\r".
+                file if bare_returns else path,
+                sep=r"\s+" if separator == " " else separator,
+                # Where semicolons hint at a decimal comma, 1.234 stays text, to be judged later.
+                decimal=decimal or ("," if separator == ";" else "."),
+                header=None,
+                names=range(width + 1),
+                skiprows=header.end,
+                encoding=encoding,
+                compression=None,
+                skipinitialspace=True,
+                skip_blank_lines=False,
+                keep_default_na=False,
+                na_values=set(numbers.MISSING).difference(hints.classes),
+                **options,
+            )
+
+    grid = parse(dtype=dict.fromkeys(codes, "str") or None)
     if not isinstance(grid.index, pd.RangeIndex):
         raise BadInput(f"{path} has more fields in its rows than in its header.")
     heights = _heights(grid)
     if (heights > 1).any():
         with path.open(encoding=encoding) as file:
             _refuse_stray_quotes(_records(file, separator, strict=True), path)
-    grid.index = ends[header.end] + heights.cumsum() - heights + 1
+    grid.index = starts = ends[header.end] + heights.cumsum() - heights + 1
     sheet = sheet_of(grid, header, decimal, path)
     with path.open(encoding=encoding) as file:
         _refuse_short_rows(sheet.cells, file, separator, len(header.names), path)
-    return sheet
+
+    def reread(positions: list[int]) -> Any:
+        columns = np.flatnonzero(header.names)[positions].tolist()
+        text = parse(dtype=dict.fromkeys(columns, "str"))
+        return text[columns].set_axis(starts).loc[sheet.lines]
+
+    return attrs.evolve(sheet, reread=reread)
 
 
 def _lines(file: TextIO, path: Path) -> Iterator[str]:
@@ -99,11 +109,16 @@ def _head(lines: Iterator[str], count: int) -> list[str]:
 
 def _separator(lines: list[str]) -> str:
     sample = "".join(line[:_LONG_LINE].rstrip("\n") + "\n" for line in _head(iter(lines), 3))
-    dialect = clevercsv.Detector().detect(sample, delimiters=SEPARATORS)
-    if dialect is not None and dialect.delimiter in SEPARATORS:
-        return str(dialect.delimiter)
     commonest = max(SEPARATORS, key=sample.count)
-    return commonest if 2 * sample.count(commonest) >= len(sample.split("\n")) else " "
+    frequent = 2 * sample.count(commonest) >= len(sample.split("\n"))
+    # The library takes longer to load than a small file to read, so it settles only doubts.
+    if sum(mark in sample for mark in SEPARATORS) > frequent:
+        import clevercsv
+
+        dialect = clevercsv.Detector().detect(sample, delimiters=SEPARATORS)
+        if dialect is not None and dialect.delimiter in SEPARATORS:
+            return str(dialect.delimiter)
+    return commonest if frequent else " "
 
 
 def _records(lines: Any, separator: str, strict: bool = False) -> Any:

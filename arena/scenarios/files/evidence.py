@@ -69,13 +69,16 @@ class Body:
             for column in self.columns
         ]
 
+    def holds_numbers(self, j: int) -> bool:
+        return j < self.width and 2 * len(self.values[j]) > self.columns[j].total()
+
     def evidence(self, row: Row) -> Evidence:
         found: Counter[str] = Counter()
         for j, (cell, column) in enumerate(zip(row, self.columns, strict=False)):
             values, known = self.values[j], cell in column or (j, cell) in self.recurring
             if cell in numbers.MISSING or not column:
                 continue
-            if 2 * len(values) <= column.total():
+            if not self.holds_numbers(j):
                 found["known"] += known
                 found["new"] += not known and 2 * len(column) <= column.total()
             elif cell not in self.number:

@@ -22,6 +22,7 @@ def sheet_of(grid: Any, header: Header, decimal: str | None, path: Path) -> Shee
     if grid.empty:
         raise BadInput(f"{path} has a header but no rows.")
     notes = [f"Skipped {counted(header.title, 'row')} above the table."] * bool(header.title)
+    notes += [f"Skipped {counted(header.trim, 'row')} below the header."] * bool(header.trim)
     written = as_text(pd.Series(header.names, dtype="str"))
     names = {j: name for j, name in enumerate(written.fillna(pd.Series(header.names))) if name}
     nameless = grid[grid.columns.difference(list(names))].dropna(axis=1, how="all")

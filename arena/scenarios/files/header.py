@@ -7,27 +7,29 @@ import attrs
 
 from arena.core.errors import BadInput
 from arena.scenarios.files.evidence import Body, Cells, Row, filled
+from arena.scenarios.files.numbers import MISSING
 from arena.scenarios.files.sheet import Hints
 from arena.scenarios.kinds import folded
 
 MOST_TITLE_ROWS = 50
+_UNIT = re.compile(r"[-\u2013\u2014]|\(\D.*\)|\[\D.*\]")
 
 
 @attrs.frozen
 class Header:
     """`title` counts the rows above the table. With no header, the names are positions.
 
-    `ruled` says that a line of dashes follows the names, as SQL clients print one.
+    `trim` counts the rows between the names and the data: units, or a line of dashes.
     """
 
     title: int
     names: Row
     present: bool
-    ruled: bool = False
+    trim: int = 0
 
     @property
     def end(self) -> int:
-        return self.title + self.present + self.ruled
+        return self.title + self.present + self.trim
 
 
 def find_header(rows: list[Row], hints: Hints, path: Path) -> Header:
@@ -51,7 +53,7 @@ def find_header(rows: list[Row], hints: Hints, path: Path) -> Header:
             "Say which, with --header or --no-header."
         )
     if present:
-        return Header(start, names, True, any(map(_is_rule, rows[start + 1 : start + 2])))
+        return Header(start, names, True, _trim(rows[start + 1 :], cells))
     # A row of data may have many gaps, and still be no title.
     start = next((i for i in range(start) if _is_data(rows[i], body)), start)
     return Header(start, [str(position) for position in range(body.width)], False)
@@ -70,7 +72,7 @@ def _start(rows: dict[int, Row], body: Body, label: str | int | None) -> int:
             return index if start is None else start
         below = [other for place, other in rows.items() if place > index]
         if named or len(row) >= body.width or _lacks_a_cell(row, below):
-            only_names = not found.for_data + found.unusual
+            only_names = not found.for_data + found.unusual and not _all_units(row)
             if start is None or (only_names and filled(row) >= filled(rows[start])):
                 start = index
     return min(rows) if start is None else start
@@ -79,6 +81,35 @@ def _start(rows: dict[int, Row], body: Body, label: str | int | None) -> int:
 def _is_rule(row: Row) -> bool:
     """Single dashes alone may be data."""
     return bool(re.fullmatch(r"[-+:= ]*", line := " ".join(row))) and "--" in line
+
+
+def _trim(below: list[Row], cells: Cells) -> int:
+    """How many of the rows below a header, empty ones included, come before the data."""
+    used, count = [index for index, row in enumerate(below) if any(row)], 0
+    for index in used[:2]:
+        rest = [below[other] for other in used if other > index and not _is_rule(below[other])]
+        if not (_is_rule(below[index]) or (rest and _is_units(below[index], Body(rest, cells)))):
+            break
+        count = index + 1
+    return count
+
+
+def _all_units(row: Row) -> bool:
+    return all(map(_UNIT.fullmatch, filter(None, row)))
+
+
+def _is_units(row: Row, body: Body) -> bool:
+    """Words above numbers. A word above other words may be data, unless it is in brackets."""
+    found = body.evidence(row)
+    above = [cell for j, cell in enumerate(row) if cell and body.holds_numbers(j)]
+    others = [cell for j, cell in enumerate(row) if not body.holds_numbers(j)]
+    if found.for_data + found.unusual or not above or not _all_units(others):
+        return False
+    # `12 cm` and `unknown` stand for values.
+    return all(
+        _UNIT.fullmatch(cell) or not (cell[0].isdigit() or cell in body.gaps or cell in MISSING)
+        for cell in above
+    )
 
 
 def _is_data(row: Row, body: Body) -> bool:

@@ -10,12 +10,14 @@ import pandas as pd
 
 from arena.core.errors import BadInput, listing
 from arena.core.text import counted
-from arena.scenarios.files.cells import as_categories, respelled, typed, typed_labels
+from arena.scenarios.files.cells import as_text, typed, typed_labels
 from arena.scenarios.files.sheet import Hints, Sheet
 from arena.scenarios.kinds import find_column, folded
 from arena.scenarios.rows import Rows
+from arena.scenarios.spellings import respelled
 
 LABEL_NAMES = ("label", "class", "target", "y")
+_MOST_GUESSED_CLASSES = 30
 
 
 @attrs.frozen(eq=False)
@@ -37,23 +39,31 @@ class Reading:
 def labelled(
     sheet: Sheet, path: Path, hints: Hints, drop: Sequence[Any], like: Rows | None = None
 ) -> Reading:
-    """Labels and categories are spelled as in the training rows `like`, if there are any."""
-    label = hints.label
+    """What is text in the training rows `like`, if there are any, is text here too."""
+    label, known = hints.label, _categories(like)
+    in_text = like is not None and isinstance(like.labels[0], str)
     columns: Sequence[Any]
     if sheet.labels is None:
         columns = list(sheet.cells.columns)
         if (repeated := sheet.cells.columns[sheet.cells.columns.duplicated()]).size:
             raise BadInput(f"{path} has more than one column named {repeated[0]!r}.")
         position = _label_position(sheet, label, path)
+        # pandas types a long file in parts, so a column of objects may be text that lost digits.
+        kinds = enumerate(sheet.cells.dtypes.items())
+        texts = {j for j, (key, dtype) in kinds if key in known or dtype == "object"}
+        if in_text or _has_fractions(sheet.cells.iloc[:, position]):
+            texts.add(position)
+        sheet = sheet.as_written(texts)
         name, cells = columns[position], sheet.cells.iloc[:, position]
     else:
         if label is not None and folded(label) not in (sheet.label, "0", "first"):
             raise BadInput(f"{path} keeps its labels apart from its columns; leave out --label.")
         columns, position = range(sheet.cells.shape[1]), None
         name, cells = sheet.label, pd.Series(sheet.labels.tolist())
-    labels = typed_labels(cells.reset_index(drop=True), hints.classes, sheet.has_types)
+    cells = cells.reset_index(drop=True)
+    labels = typed_labels(cells, hints.classes, sheet.decimal, sheet.has_types or in_text)
     if like is not None:
-        labels = respelled(labels, pd.unique(like.labels))
+        labels = respelled(labels.rename(name), pd.unique(like.labels).tolist(), path)
     if labels.empty:
         raise BadInput(f"No row of {path} has a label in column {name!r}.")
     dropped = [find_column(given, columns, "column to drop") for given in drop]
@@ -72,11 +82,8 @@ def labelled(
         X = X[:, kept] if dropped else X
     else:
         frame = sheet.cells.iloc[rows if missing else slice(None), kept]
-        known = _categories(like)
         values = {
-            key: as_categories(cells, known[key])
-            if key in known
-            else typed(cells, sheet.decimal, path)
+            key: as_text(cells, known[key]) if key in known else typed(cells, sheet.decimal, path)
             for key, cells in frame.items()
         }
         X = pd.DataFrame(values, index=frame.index, copy=False)
@@ -98,18 +105,28 @@ def labelled_like(
         places = [find_column(name, found, f"column in {path}", positions=False) for name in names]
     elif len(found) != (count := len(reading.columns)):
         raise BadInput(f"{path} has {len(found)} columns, but the training file has {count}.")
-    cells = test.cells.iloc[:, places].set_axis(names, axis=1)
-    sheet = attrs.evolve(test, cells=cells, decimal=test.decimal or training.decimal)
+    sheet = attrs.evolve(test.selected(places, names), decimal=test.decimal or training.decimal)
     return labelled(sheet, path, attrs.evolve(hints, label=reading.label_name), (), reading.rows)
 
 
 def _categories(rows: Rows | None) -> dict[Any, Any]:
-    if rows is None:
+    if rows is None or not rows.is_frame:
         return {}
     return {
         name: set(cells.dropna())
         for name, cells in rows.X.select_dtypes(["str", "category"]).items()
     }
+
+
+def _has_fractions(cells: Any) -> bool:
+    return bool(cells.dtype.kind == "f" and (cells % 1 > 0).any())
+
+
+def _class_count(sheet: Sheet, position: int) -> int:
+    cells = sheet.cells.iloc[:, position]
+    if _has_fractions(cells) and cells.nunique() <= _MOST_GUESSED_CLASSES:
+        cells = sheet.as_written([position]).cells.iloc[:, position]
+    return int(typed_labels(cells, (), sheet.decimal, keep_text=False).nunique())
 
 
 def _label_position(sheet: Sheet, label: Any, path: Path) -> int:
@@ -128,9 +145,9 @@ def _label_position(sheet: Sheet, label: Any, path: Path) -> int:
     if sheet.label or len(usual) == 1:
         return names.index(sheet.label or usual[0])
     # Files with no header keep the label at one end. If both could be it, nothing is guessed.
-    first, last = (typed_labels(sheet.cells.iloc[:, end]).nunique() for end in (0, -1))
+    first, last = (_class_count(sheet, end) for end in (0, len(names) - 1))
     if not sheet.named and (first == 2) != (last == 2):
         return 0 if first == 2 else len(names) - 1
-    if not sheet.named and 2 < last <= 30:
+    if not sheet.named and 2 < last <= _MOST_GUESSED_CLASSES:
         return len(names) - 1
     raise BadInput(f"Name the label column with --label. The columns: {listing(names)}.")

@@ -1,6 +1,6 @@
 """What every format's reader is asked, and what it answers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import attrs
@@ -28,7 +28,8 @@ class Sheet:
 
     `cells` is a DataFrame that includes the label, or a matrix that comes with `labels`.
     `label` is the column that the format sets aside for them, and `decimal` the decimal mark.
-    `has_types` says that the format tells the text "1" from the number 1.
+    `has_types` says that the format tells the text "1" from the number 1. Where it does not,
+    `reread` gives the columns at some positions as text.
     """
 
     cells: Any
@@ -40,6 +41,24 @@ class Sheet:
     notes: tuple[str, ...] = ()
     first_index: int = 1
     has_types: bool = False
+    reread: Callable[[list[int]], Any] | None = None
+
+    def selected(self, positions: Sequence[int], names: Sequence[Any]) -> "Sheet":
+        """These columns alone, under new names."""
+        cells, whole = self.cells.iloc[:, positions].set_axis(names, axis=1), self.reread
+        if whole is None:
+            return attrs.evolve(self, cells=cells)
+        return attrs.evolve(self, cells=cells, reread=lambda at: whole([positions[j] for j in at]))
+
+    def as_written(self, positions: Iterable[int]) -> "Sheet":
+        """With text in these columns. Read as numbers, the names 1.1 and 1.10 have become one."""
+        dtypes = self.cells.dtypes.tolist()
+        parsed = sorted(j for j in positions if dtypes[j] != "str")
+        if self.reread is None or not parsed:
+            return self
+        cells = self.cells.copy(deep=False)
+        cells.isetitem(parsed, self.reread(parsed))
+        return attrs.evolve(self, cells=cells)
 
 
 def _positions(given: Iterable[int]) -> tuple[int, ...]:

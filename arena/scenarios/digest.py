@@ -1,0 +1,55 @@
+"""A fingerprint of data that is the same in every process, and misses no type, shape or value."""
+
+import pickle
+from contextlib import suppress
+from hashlib import sha256
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+_LITERALS = {str, bytes, int, float, bool, type(None), type(pd.NA)}
+
+
+def digest_of(value: Any) -> str:
+    return sha256(repr((type(value).__name__, _content(value))).encode()).hexdigest()
+
+
+def _content(value: Any) -> Any:
+    """Something whose `repr` is complete, and owes nothing to addresses or to hash seeds."""
+    match value:
+        case list() | tuple():
+            return value if set(map(type, value)) <= _LITERALS else list(map(_item, value))
+        case set() | frozenset():
+            return sorted(map(digest_of, value))
+        case dict():
+            return _content(list(value.items()))
+        case np.ndarray() if value.dtype.hasobject:
+            return _content(value.tolist())
+        case np.ndarray():
+            return value.dtype, value.shape, sha256(value.ravel().view(np.uint8).data).digest()
+        case sparse.csr_array():
+            places = value.indices.astype(np.int64), value.indptr.astype(np.int64)
+            return _content([value.shape, value.data, *places])
+        case pd.DataFrame():
+            return [(digest_of(name), digest_of(cells)) for name, cells in value.items()]
+        case pd.Series() | pd.Index():
+            return str(value.dtype), _content(_column(value))
+    # The `repr` of other objects may leave out their state.
+    with suppress(pickle.PicklingError, AttributeError, TypeError):
+        return pickle.dumps(value, protocol=5)
+    return value
+
+
+def _item(value: Any) -> Any:
+    return value if pd.api.types.is_scalar(value) else (type(value).__name__, _content(value))
+
+
+def _column(cells: Any) -> Any:
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return cells.dtype.ordered, cells.dtype.categories, cells.array.codes
+    if cells.dtype.kind in "biufmM":
+        return pd.util.hash_pandas_object(cells, index=False).to_numpy()
+    # pandas would hash 1 and "1" alike.
+    return cells.to_numpy(dtype=object)

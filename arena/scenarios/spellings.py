@@ -1,0 +1,45 @@
+"""Labels and categories of new rows, spelled as the training rows spell them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
+from typing import Any
+from unicodedata import normalize
+
+from arena.core.errors import BadInput, listing
+
+
+def respelled(values: Any, known: Iterable[Any], place: object) -> Any:
+    """`Red` becomes `red` and `2` becomes `2.0`, unless it is known as it stands."""
+    spellings, alike = {value: value for value in known}, defaultdict(list)
+    for value in spellings:
+        alike[_gist(value)].append(value)
+    found = values.dropna().unique().tolist()
+    doubles, changes = fractions_spelled_twice(found), {}
+    for value in found:
+        if value in spellings or not (matches := alike[_gist(value)]):
+            continue
+        if len(matches) > 1 or _gist(value) in doubles:
+            raise BadInput(
+                f"Column {values.name!r} of {place} has {value!r}, which may or may not mean "
+                f"{listing(map(repr, matches))} of the training rows. Spell it as they do, or "
+                "give it another name."
+            )
+        changes[value] = matches[0]
+    return values.map({value: value for value in found} | changes) if changes else values
+
+
+def fractions_spelled_twice(values: Iterable[Any]) -> set[Decimal]:
+    """1 and 1.0 are one number, but 1.1 and 1.10 may be two versions, sections or diagnoses."""
+    counts = Counter(map(_gist, set(map(str, values))))
+    numbers = (x for x, count in counts.items() if count > 1 and isinstance(x, Decimal))
+    return {x for x in numbers if x != x.to_integral_value()}
+
+
+def _gist(value: Any) -> Decimal | str:
+    text = str(value)
+    with suppress(InvalidOperation):
+        if (number := Decimal(text)).is_finite():
+            return number
+    return " ".join(normalize("NFC", text).casefold().split())

@@ -97,7 +97,8 @@ def _identifies(values: Any, name: str, position: int) -> bool:
     distinct = values.nunique()
     if named:
         return bool(distinct > FEW_ROWS or distinct == len(numbers))
-    if distinct <= FEW_ROWS or distinct < len(numbers):
+    # Every huge float is whole, and none is a row's number.
+    if distinct <= FEW_ROWS or distinct < len(numbers) or np.abs(numbers).max() > 2.0**64:
         return False
     rising, consecutive = (np.diff(numbers) > 0).all(), np.ptp(numbers) < 1.2 * len(numbers)
     return bool((rising or consecutive) if suspect else (rising and consecutive))

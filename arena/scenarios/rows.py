@@ -81,7 +81,8 @@ class Rows:
         if sparse.issparse(self.X):
             raise BadInput(
                 f"Column {identifiers[0]} of {self.file or 'the sparse table'}, counting from 0, "
-                "numbers the rows, and so may give their labels away. Drop it."
+                "numbers the rows, and so may give their labels away. Drop it. "
+                "(Columns that are dropped already are not counted.)"
             )
         rows = self.as_frame()
         return rows, kinds_of(rows.X)
@@ -141,7 +142,8 @@ def _features(X: Any) -> Any:
         raise BadInput(f"X must be a matrix with rows and columns; got shape {X.shape}.")
     if X.dtype.kind not in "biuf":
         return pd.DataFrame(dense(X), copy=True).infer_objects()
-    if isinstance(X, np.ndarray) and too_long_for_floats(pd.Series(X.ravel(), copy=False)):
+    whole = isinstance(X, np.ndarray) and X.dtype.kind in "iu" and X.size
+    if whole and too_long_for_floats(pd.Series([X.min(), X.max()])):
         return pd.DataFrame(X, copy=True)
     matrix = as_matrix(X, copy=True)
     gaps = ~np.isfinite(entries(matrix))

@@ -266,6 +266,10 @@ def test_a_test_files_letter_case_counts_only_where_the_training_files_does(read
         read(training + "RED,no\n", test="c,kind\nRed,yes\n")
 
 
+def test_a_no_break_space_makes_no_new_category(read):
+    assert read("c,kind\n" + "dark blue,x\ndark\u00a0blue,y\n" * 2).dim == 1
+
+
 def test_a_label_is_found_in_a_header_from_numpy(read):
     assert read("# " + CLEAN, "kind", drop=["a"]).given.names == ["b"]
 

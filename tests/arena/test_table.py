@@ -58,6 +58,7 @@ SCATTERED = ROWS * 7919 % 100_003
         ("hash", 2, 2**60 + ROWS % 30, "identifier"),
         ("created_at", 2, 1.7e9 + SCATTERED / 2, "timestamp"),
         ("date", 2, 20240101 + ROWS // 20, "timestamp"),
+        ("mass", 0, ROWS * 1e30, "number"),
         ("price", 0, SCATTERED, "number"),
         ("price", 2, ROWS * 7, "number"),
         ("body mass index", 2, ROWS % 30, "number"),

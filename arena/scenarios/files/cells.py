@@ -86,12 +86,13 @@ def typed_labels(cells: Any, classes: Collection[str], decimal: str | None, keep
 def as_text(cells: Any, words: Collection[Any] = ()) -> Any:
     """Without outer spaces, or the apostrophe that keeps a spreadsheet from running a cell.
 
-    The `words` are values even if they look like marks of a missing one.
+    A no-break space becomes a space. The `words` are values even if they look like missing ones.
     """
     if cells.dtype != "str":
         cells = cells.astype(object).map(_spelled, na_action="ignore").astype("str")
     codes, written = cells.factorize()
-    text = written.str.replace(f"^'('*{FORMULA_START})", r"\1", regex=True).str.strip()
+    text = written.str.replace(f"^'('*{FORMULA_START})", r"\1", regex=True)
+    text = text.str.replace("\u00a0", " ").str.strip()
     text = text.where(~text.isin(set(numbers.MISSING).difference(words)))
     if text.equals(written):
         return cells

@@ -9,6 +9,7 @@ from adversaries.parts.labelling import Pool
 from adversaries.parts.memory import whole_game
 from arena import Adversary, Move, View, parameter
 from arena.core.checks import Number
+from arena.core.matrices import Indices
 
 
 @attrs.frozen
@@ -27,11 +28,15 @@ class ALFA(Adversary):
         if view.budget == 0:
             return view.flip([])
         pool, surrogate = Pool.of(view, rng), Surrogate.of(whole_game(view, rng))
+        space = Geometry.of(view, rng)
+        return pool.relabel(pool.chosen(self, lambda: self._flips(pool, surrogate, space)), rng)
+
+    def _flips(self, pool: Pool, surrogate: Surrogate, space: Geometry) -> Indices:
         clean = surrogate.problem(pool.sample)
         w = clean.solve(surrogate.loss)
         before = clean.margins(w)
         # The clean model is a fixed point, so the first flips lean along the heading.
-        gains, found = np.add(*pool.plane(Geometry.of(view, rng))), []
+        gains, found = np.add(*pool.plane(space)), []
         for _ in range(self.steps):
             rows, y = pool.best(gains, pool.budget), clean.y.copy()
             y[rows] *= -1
@@ -40,4 +45,4 @@ class ALFA(Adversary):
             found.append((np.mean(after <= 0), rows))
             shrinking = np.abs(after).mean() / (np.abs(before).mean() or 1)
             gains = (shrinking**self.tilt * before - after)[pool.rows]
-        return pool.relabel(max(found, key=lambda flips: flips[0])[1], rng)
+        return max(found, key=lambda flips: flips[0])[1]

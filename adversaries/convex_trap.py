@@ -9,6 +9,7 @@ from adversaries.parts.geometry import SHARE, Geometry
 from adversaries.parts.labelling import Pool
 from arena import Adversary, Move, View, parameter
 from arena.core.checks import Number
+from arena.core.matrices import Indices
 
 
 @attrs.frozen
@@ -25,8 +26,11 @@ class ConvexTrap(Adversary):
     copies: float = parameter(1.0, low=1.0, high=300.0, validator=Number(at_least=1))
 
     def attack(self, view: View, rng: np.random.Generator) -> Move:
-        pool, angle = Pool.of(view, rng), math.radians(self.lean)
-        height, lever = pool.plane(Geometry.of(view, rng))
+        pool, space = Pool.of(view, rng), Geometry.of(view, rng)
+        return pool.relabel(pool.chosen(self, lambda: self._farthest(pool, space)), rng)
+
+    def _farthest(self, pool: Pool, space: Geometry) -> Indices:
+        (height, lever), angle = pool.plane(space), math.radians(self.lean)
         count = pool.budget if pool.in_place else math.ceil(pool.budget / self.copies)
         scores = math.cos(angle) * height + math.sin(angle) * lever
-        return pool.relabel(pool.best(scores, count, self.positive), rng)
+        return pool.best(scores, count, self.positive)

@@ -22,9 +22,11 @@ class WedgeFlips(Adversary):
     positive: float = parameter(0.5, low=0.0, high=1.0, validator=SHARE)
 
     def attack(self, view: View, rng: np.random.Generator) -> Move:
-        pool = Pool.of(view, rng)
+        pool, space = Pool.of(view, rng), Geometry.of(view, rng)
         size = max(round(self.width * pool.budget), pool.budget if pool.in_place else 1)
-        wedge = pool.best(pool.leverage(Geometry.of(view, rng), self.blunt), size, self.positive)
+        wedge = pool.chosen(
+            self, lambda: pool.best(pool.leverage(space, self.blunt), size, self.positive)
+        )
         # Adding Gumbel noise to log-weights, and taking the largest, samples without replacement.
         keys = (self.tilt - 1) * np.log1p(np.arange(len(wedge))) + rng.gumbel(size=len(wedge))
         return pool.relabel(wedge[np.argsort(-keys)[: pool.budget]], rng)

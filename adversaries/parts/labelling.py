@@ -1,10 +1,12 @@
 """What the attacks on labels share: the rows to choose from, and the move that they make."""
 
+from collections.abc import Callable
+
 import attrs
 import numpy as np
 
 from adversaries.parts.geometry import Geometry
-from adversaries.parts.memory import whole_game
+from adversaries.parts.memory import mock_game, remember
 from arena import Move, Sample, View
 from arena.core.matrices import Array, Indices
 
@@ -28,7 +30,7 @@ class Pool:
     def of(cls, view: View, rng: np.random.Generator) -> "Pool":
         if view.noise in ("nasty", "label"):
             return cls(view, view.sample, view.rows, view.budget, True)
-        whole = whole_game(view, rng)
+        whole = view if view.rounds == 1 else mock_game(view, rng)
         return cls(view, whole.sample, np.arange(len(whole.sample)), max(whole.budget, 1), False)
 
     def plane(self, space: Geometry) -> tuple[Array, Array]:
@@ -53,9 +55,15 @@ class Pool:
         pace = np.maximum(np.where(negative, positive, 1 - positive), 1e-9)
         return ranked[np.argsort(place / pace, kind="stable")[:count]]
 
+    def chosen(self, attack: object, choose: Callable[[], Indices]) -> Indices:
+        """An attack's choice of rows. Rounds that copy from one mock all share it."""
+        if self.in_place or self.view.rounds == 1:
+            return choose()
+        return remember(self.view.memory, (Pool, attack), choose)
+
     def relabel(self, rows: Indices, rng: np.random.Generator) -> Move:
         view = self.view
         if self.in_place:
             return view.flip(rows)
-        copies = self.sample[np.resize(rng.permutation(rows), view.budget)]
-        return view.inject(view.domain.project(copies.X), -copies.y)
+        copies = np.resize(rng.permutation(rows), view.budget)
+        return view.inject(view.domain.project(self.sample.X[copies]), -self.sample.y[copies])

@@ -33,6 +33,10 @@ def whole_game(view: View, rng: np.random.Generator) -> View:
     """What to plan on: this round if it is the only one, and otherwise a mock of those left."""
     if view.rounds == 1:
         return view
-    mock = remember(facts(view), whole_game, lambda: view.mock(rng))
     # The fits go through this view, since a search counts those of the attacks that it runs.
-    return attrs.evolve(mock, memory=view.memory, fit=view.fit)
+    return attrs.evolve(mock_game(view, rng), memory=view.memory, fit=view.fit)
+
+
+def mock_game(view: View, rng: np.random.Generator) -> View:
+    """The same view every round, so that its sample is copied only once."""
+    return remember(facts(view), mock_game, lambda: view.mock(rng))

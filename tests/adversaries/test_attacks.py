@@ -8,6 +8,7 @@ from scipy.optimize import linprog
 
 import arena
 from adversaries import Chaser, Decoys, MeanPull, Mixture, VarianceInflation
+from adversaries.parts.labelling import Pool
 from arena import Scenario
 
 
@@ -180,3 +181,12 @@ def test_the_chaser_stays_just_behind_the_latest_hypothesis():
         normal, bias = earlier.hypothesis.normal_form()
         assert later.move.y * (later.move.X @ normal + bias) == pytest.approx(-0.25)
     assert game.error > 1.5 * game.rounds[0].error
+
+
+@pytest.mark.parametrize("attack", ["alfa", "convex-trap", "wedge-flips"])
+def test_a_game_of_many_rounds_ranks_its_rows_once(attack, monkeypatch):
+    calls, plane = [], Pool.plane
+    monkeypatch.setattr(Pool, "plane", lambda *given: calls.append(given) or plane(*given))
+    game = arena.play(attack, "perceptron", Scenario(dim=4, samples=100, rounds=50, eta=0.2))
+    assert game.corrupted.sum() > 10
+    assert len(calls) == 1

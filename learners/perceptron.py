@@ -1,4 +1,4 @@
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import Any
 
 import attrs
@@ -6,7 +6,7 @@ import numpy as np
 
 from arena import Halfspace, Learner, Sample
 from arena.core.checks import boolean
-from arena.core.matrices import Array
+from arena.core.matrices import Array, row_blocks
 from learners.parts.design import Design, Scaling
 
 
@@ -67,13 +67,16 @@ def _dense_pass(design: Design, y: Array, masses: Array, w: Array) -> Array:
     """The multiple of each row that one pass adds to the weights."""
     from scipy.linalg.blas import daxpy, ddot  # A third of the cost of numpy's, on one row.
 
-    w, steps = w.copy(), (y * masses).tolist()
-    for i, x in enumerate(design.rows):
-        if steps[i] * ddot(x, w) <= 0:
-            daxpy(x, w, len(w), steps[i])
-        else:
-            steps[i] = 0.0
-    return np.array(steps)
+    w, n, steps, mistakes = w.copy(), len(w), y * masses, np.zeros(len(y), dtype=bool)
+    for rows, block in row_blocks(design.rows):
+        # BLAS finds a row by its offset, which costs less than making a view of it.
+        values, starts = block.ravel(), []
+        for start, step in zip(count(0, n), steps[rows].tolist()):
+            if step * ddot(values, w, n, start) <= 0:
+                daxpy(values, w, n, step, start)
+                starts.append(start)
+        mistakes[rows][np.array(starts, dtype=np.intp) // n] = True
+    return steps * mistakes
 
 
 def _sparse_pass(design: Design, y: Array, masses: Array, w: Array) -> Array:

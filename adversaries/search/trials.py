@@ -12,7 +12,7 @@ from arena.core.matrices import Array
 from arena.engine.scoring import as_halfspace
 from arena.engine.view import NoLearner
 from arena.scenarios.table import Resampling
-from learners.parts.losses import logistic
+from learners.parts.losses import doubt
 
 
 class OutOfFits(Exception):
@@ -116,4 +116,4 @@ class Rehearsals:
             return error
         margins = view.sample.y * halfspace.rescaled().margins(view.sample.X)
         width = 2.5 * len(margins) ** (-1 / 3) * np.median(np.abs(margins))
-        return float(-logistic(margins / width)[0].mean()) if width > 1e-100 else error
+        return float(doubt(margins / width).mean()) if width > 1e-100 else error

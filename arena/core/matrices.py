@@ -1,6 +1,6 @@
 """Operations that take dense and sparse rows alike, and do not overflow on huge values."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,6 +11,9 @@ Array: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 Matrix: TypeAlias = Array | sparse.csr_array
+
+# Values that are worked on at a time: they fit in the cache, and X is never copied whole.
+BLOCK = 2**17
 
 
 def as_matrix(X: Any, copy: bool = False) -> Matrix:
@@ -84,6 +87,16 @@ def stack(blocks: Sequence[Matrix]) -> Matrix:
     return sparse.vstack(blocks, format="csr")
 
 
+def row_blocks(X: Matrix) -> Iterator[tuple[slice, Matrix]]:
+    """Views of some rows at a time, and which they are. A sparse matrix comes whole."""
+    if not isinstance(X, np.ndarray):
+        yield slice(None), X
+        return
+    step = max(64, BLOCK // max(X.shape[1], 1))
+    for start in range(0, len(X), step):
+        yield slice(start, start + step), X[start : start + step]
+
+
 def row_norms(X: Matrix) -> Array:
     with np.errstate(over="ignore"):
         squares = np.einsum("ij,ij->i", X, X) if isinstance(X, np.ndarray) else X.power(2).sum(1)
@@ -101,17 +114,29 @@ def column_range(X: Matrix) -> tuple[Array, Array]:
 def column_moments(X: Matrix, weights: Array | None = None) -> tuple[Array, Array]:
     """Each column's mean and standard deviation. A constant column's deviation is exactly 0."""
     share = np.full(X.shape[0], 1 / X.shape[0]) if weights is None else weights / weights.sum()
-    low, high = column_range(X)
-    size = np.maximum(np.maximum(-low, high), np.finfo(float).tiny)
-    values = entries(X) / by_column(X, size)
-    mean = share @ with_entries(X, values)
-    values -= by_column(X, mean)
-    variance = share @ with_entries(X, np.square(values, out=values))
+    with np.errstate(over="ignore", invalid="ignore"):
+        mean, deviation = _moments(X, share)
+    # Squares may have overflowed or vanished in these, so they are measured again at size 1.
+    extreme = np.flatnonzero(~((deviation > 1e-140) & (deviation < np.inf)))
+    if extreme.size:
+        part = X[:, extreme]
+        size = np.maximum(dense(abs(part).max(axis=0)).ravel(), np.finfo(float).tiny)
+        scaled = with_entries(part, entries(part) / by_column(part, size))
+        mean[extreme], deviation[extreme] = size * np.array(_moments(scaled, share))
+    return mean, deviation
+
+
+def _moments(X: Matrix, share: Array) -> tuple[Array, Array]:
+    """In one pass. Sums are taken around a value that the column has, so that little cancels."""
+    origin = dense(X[[int(share.argmax())]])[0]
     if not isinstance(X, np.ndarray):
-        zeros = 1 - share @ with_entries(X, np.ones(X.nnz))
-        variance += np.where(zeros > 1e-12, zeros, 0) * mean**2
-    varies = low < high
-    return np.where(varies, mean * size, low), np.sqrt(variance) * size * varies
+        origin *= share @ with_entries(X, np.ones(X.nnz)) > 1 - 1e-12
+    first, second = np.zeros((2, X.shape[1]))
+    for rows, block in row_blocks(X):
+        values = entries(block) - by_column(block, origin)
+        first += share[rows] @ with_entries(block, values)
+        second += share[rows] @ with_entries(block, np.square(values, out=values))
+    return origin + first, np.sqrt(np.maximum(second - first**2, 0))
 
 
 def unit(vector: Array) -> Array:

@@ -2,7 +2,7 @@ import attrs
 import numpy as np
 
 from arena.core.checks import Number
-from arena.core.matrices import Array, column_moments
+from arena.core.matrices import Array, Mask, column_moments
 from learners.filters.sieve import Filter, Sieve
 from learners.parts.design import Design, Scaling
 
@@ -24,8 +24,9 @@ class NormFilter(Filter):
             lengths = sieve.design.lengths
             sieve.remove(sieve.above(lengths, self.far * sieve.median(lengths) or np.inf))
             return
+        common = (sieve.sample.X != 0).sum(axis=0) > len(sieve.sample) / 2
         for _ in range(MOST_ROUNDS):
-            distances = _distances_from_core(sieve)
+            distances = _distances_from_core(sieve, common)
             typical = max(sieve.median(distances), RESOLUTION)
             if sieve.remove(sieve.above(distances, self.far * typical)).size == 0:
                 return
@@ -41,13 +42,12 @@ class RadiusFilter(Filter):
         sieve.remove(sieve.above(sieve.design.lengths, self.radius))
 
 
-def _distances_from_core(sieve: Sieve) -> Array:
+def _distances_from_core(sieve: Sieve, common: Mask) -> Array:
     """Far rows drag each column's mean and deviation, but not those of the nearer rows."""
     design, trusted = sieve.design, sieve.masses > 0
     reach = np.quantile(design.lengths[trusted], max(0.5, 0.95 - 1.5 * sieve.sample.eta))
     core = trusted & (design.lengths <= reach)
-    mean, deviation = column_moments(design.rows[np.flatnonzero(core)])
+    mean, deviation = column_moments(design.rows, core.astype(float))
     # A feature that is mostly 0 varies little in the core, with or without poison.
-    common = (sieve.sample.X != 0).sum(axis=0) > len(core) / 2
     deviation = np.where(common, np.maximum(deviation, MOST_SHRINKAGE), 1)
     return Design.standardised(design.rows, Scaling(mean, deviation, 1)).lengths

@@ -28,7 +28,7 @@ class Sieve:
         self.rounds: list[Indices] = []
         self.capped = False
         """Whether a filter has asked for more than it was allowed."""
-        self._classes = (sample.y > 0).astype(np.intp)
+        self._classes = (sample.y > 0).astype(np.int8)
         sizes = np.bincount(self._classes, self.masses, minlength=2)
         self._spare = (1 - reserve) * (1 - 1e-9) * sizes
         self.allowance = float((0.05 + 3 * sample.eta if share is None else share) * sizes.sum())
@@ -41,7 +41,7 @@ class Sieve:
             return Design.of(sample)
         # Removed rows become zeros, since they might overflow on the scale of the rest.
         X = with_entries(sample.X, entries(sample.X) * by_row(sample.X, self.kept.astype(float)))
-        return Design.standardised(X, Scaling.of(sample[self.kept]))
+        return Design.standardised(X, Scaling.of(Sample(X, sample.y, self.masses)))
 
     @property
     def shares(self) -> Array:

@@ -14,15 +14,23 @@ class Loss(Protocol):
         """The slope and the curvature at each margin."""
 
 
+def doubt(margins: Array) -> Array:
+    """1/(1 + exp(margin)). scipy's expit is slower, and takes long to import."""
+    odds = np.minimum(margins, 300.0)
+    np.exp(odds, out=odds)
+    odds += 1
+    return np.reciprocal(odds, out=odds)
+
+
 def logistic(margins: Array) -> tuple[Array, Array]:
     """log(1 + exp(−margin))"""
-    doubt = 1 / (1 + np.exp(np.minimum(margins, 300)))
-    return -doubt, doubt * (1 - doubt)
+    doubts = doubt(margins)
+    return -doubts, doubts * (1 - doubts)
 
 
 def squared_hinge(margins: Array) -> tuple[Array, Array]:
     """max(0, 1 − margin)²"""
-    return 2 * np.minimum(margins - 1, 0), np.where(margins < 1, 2.0, 0.0)
+    return 2 * np.minimum(margins - 1, 0), 2 * (margins < 1).astype(float)
 
 
 @attrs.frozen
@@ -67,6 +75,6 @@ class Ramp:
 
     def __call__(self, margins: Array) -> tuple[Array, Array]:
         odds = np.exp(np.clip(margins, -100, 100))
-        doubt, despair = 1 / (1 + odds), 1 / (1 + odds * math.exp(self.height))
-        pull = doubt * (1 - despair)
-        return -pull, pull * np.maximum(1 - doubt - despair, 0)
+        doubts, despair = 1 / (1 + odds), 1 / (1 + odds * math.exp(self.height))
+        pull = doubts * (1 - despair)
+        return -pull, pull * np.maximum(1 - doubts - despair, 0)

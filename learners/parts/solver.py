@@ -16,6 +16,7 @@ from learners.parts.losses import Loss
 
 MAX_STEPS = 1000
 WIDEST_HESSIAN = 1024
+ISOTROPIC_STEPS = 12
 # A row this many times longer than the median already acts as a hard constraint. Shortening
 # longer ones to that barely moves the optimum, and keeps the Hessian invertible in float64.
 LONGEST = 1e6
@@ -73,24 +74,26 @@ class Problem:
         return cls(design, sample.y, costs, penalty, typical / design.dim**0.5)
 
     def margins(self, w: Array) -> Array:
-        return self.y * self.design.dot(w)
+        return self.y * self.design.dot(w) if w.any() else np.zeros(len(self.y))
 
     def solve(self, *losses: Loss, start: Array | None = None) -> Array:
         """The optimum of the last loss. Each one starts from the optimum of the one before."""
         w = np.zeros(self.design.dim) if start is None else start
+        # From 0, isotropic data is mostly done before a Hessian would pay.
+        grace = ISOTROPIC_STEPS if start is None and self._isotropic() else 0
         for loss in losses:
             # On absurd scales a trial step can overflow. The descent then ends where it stands.
             with np.errstate(over="ignore", invalid="ignore"):
-                w = self._descend(loss, w)
+                w, grace = self._descend(loss, w, grace), 0
         return w
 
-    def _descend(self, loss: Loss, w: Array) -> Array:
+    def _descend(self, loss: Loss, w: Array, grace: int) -> Array:
         patience, margins = self._steps_per_hessian(), self.margins(w)
         slope, bend = loss(margins)
         gradient = self._gradient(w, slope)
         curvature = Curvature(scale=1 / (1 + float(self.costs @ bend) * self.deviation**2))
         for count in range(1, MAX_STEPS):
-            if count % patience == 0:
+            if count % patience == 0 and count > grace:
                 curvature = Curvature(self._hessian(bend))
             direction = -curvature.solve(gradient)
             change = self.margins(direction)
@@ -107,6 +110,16 @@ class Problem:
             if stuck or (settled and np.linalg.norm(gradient) <= self.tolerance * forces):
                 break
         return w
+
+    def _isotropic(self) -> bool:
+        """Whether a few of many rows show no direction with much less than the typical spread."""
+        few = 8 * self.design.dim
+        if len(self.y) < 8 * few or not self.design.narrow:
+            return False
+        rows = np.arange(0, len(self.y), len(self.y) // few)
+        costs = self.costs[rows]
+        least = np.linalg.eigvalsh(self.design[rows].gram(costs))[0]
+        return bool(least > 0.25 * self.deviation**2 * costs.sum())
 
     def _steps_per_hessian(self) -> int:
         """About as many steps as cost the same as two Hessians."""

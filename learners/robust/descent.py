@@ -38,6 +38,10 @@ class Fit:
         margins = frame.margins(w)
         return cls(w, margins, float(frame.masses @ (margins <= 0)))
 
+    def mean_margin(self, frame: Frame) -> float:
+        """Whatever the sign. It is never 0, so that it can be divided by."""
+        return float(np.average(np.abs(self.margins), weights=frame.masses)) + 1e-100
+
     def beaten_by(self, mistakes: float) -> bool:
         """On noisy labels, n weights can shed about (n²·mistakes)^⅓ mistakes by luck."""
         luck = EVIDENCE * (len(self.w) ** 2 * mistakes) ** (1 / 3)
@@ -71,8 +75,7 @@ def settle(frame: Frame, w: Array, rng: np.random.Generator) -> Fit:
     """The optimum nearest to w. The loss starts out sharp, or far poison would draw w back."""
     loss, C = schedule(frame)[1]
     start = Fit.of(frame, w)
-    typical = np.average(np.abs(start.margins), weights=frame.masses) + 1e-100
-    scale = (C * frame.size) ** (1 / 3) / typical
+    scale = (C * frame.size) ** (1 / 3) / start.mean_margin(frame)
     settled = _minimise(frame, Fit(scale * w, scale * start.margins, start.mistakes), loss, C, rng)
     return start if settled.beaten_by(start.mistakes) else settled
 

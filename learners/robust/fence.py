@@ -5,7 +5,7 @@ from typing import Self
 import attrs
 import numpy as np
 
-from arena.core.matrices import Array
+from arena.core.matrices import Array, Mask
 from learners.parts.design import Design
 from learners.robust.whitening import second_moment
 
@@ -47,20 +47,23 @@ class Fence:
         distances /= self.limits.take(stretch > 0, axis=1)
         return distances
 
-    def within(self, allowance: float, excess: Array, kept: Array) -> "Fence":
-        """Open in each direction that would shut out more than this share of the rows in all."""
-        outside, limits = kept < 0.5, self.limits.copy()
-        for index, beyond in enumerate(excess > 1):
-            if np.mean(outside | beyond) < allowance:
-                outside |= beyond
-            else:
-                limits[index] = np.inf
-        return Fence(self.directions, limits)
+    def __getitem__(self, directions: Mask) -> "Fence":
+        return Fence(self.directions[directions], self.limits[directions])
 
     def __add__(self, other: "Fence") -> "Fence":
         return Fence(
             np.vstack([self.directions, other.directions]), np.vstack([self.limits, other.limits])
         )
+
+
+def affordable(excess: Array, kept: Array, allowance: float) -> Mask:
+    """The directions that can be fenced, in turn, with less than this share of the rows outside."""
+    outside, closed = kept < 0.5, np.zeros(len(excess), dtype=bool)
+    for index, beyond in enumerate(excess > 1):
+        if np.mean(outside | beyond) < allowance:
+            outside |= beyond
+            closed[index] = True
+    return closed
 
 
 def inside(excess: Array) -> Array:

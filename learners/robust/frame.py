@@ -7,13 +7,11 @@ import attrs
 import numpy as np
 
 from arena import Halfspace
-from arena.core.matrices import Array, Indices, Matrix, by_row, entries, row_norms
+from arena.core.matrices import Array, Indices, Matrix, by_row, entries, row_blocks, row_norms
 from learners.parts.design import Design
 from learners.parts.solver import Problem
 from learners.robust.columns import Columns
 
-# Values that are worked on at a time: they fit in the cache, and X is never copied whole.
-BLOCK = 2**17
 # A row this many times as long as the median one, or as short, is not used at all.
 LONGEST = 1e12
 BIAS_PENALTY = 0.01
@@ -40,7 +38,7 @@ class Frame:
         cls, X: Matrix, y: Array, masses: Array, intercept: bool, rng: np.random.Generator
     ) -> Self:
         columns = Columns.of(X, rng.permutation(np.flatnonzero(masses)), intercept)
-        lengths = np.concatenate([row_norms(columns.apply(block)) for _, block in _blocks(X)])
+        lengths = np.concatenate([row_norms(columns.apply(block)) for _, block in row_blocks(X)])
         lengths = np.hypot(np.nan_to_num(lengths, nan=np.inf) / 2, intercept / 2) * 2
         usable = (masses > 0) & (lengths > 1e-100) & (lengths < 1e100)
         length = float(np.median(lengths[usable])) if usable.any() else 1.0
@@ -81,7 +79,7 @@ class Frame:
 
     def margins_by_block(self, W: Array) -> Iterator[tuple[slice, Array]]:
         weights, bias = self._in_given_units(W)
-        for rows, block in _blocks(self.X):
+        for rows, block in row_blocks(self.X):
             with np.errstate(over="ignore", invalid="ignore"):
                 margins = weights @ block.T
                 margins += bias[..., None]
@@ -98,12 +96,3 @@ class Frame:
         n = self.X.shape[1]
         weights = W[..., :n] * self.columns.factor
         return weights, np.asarray(W[..., n:].sum(axis=-1) - weights @ self.columns.centre)
-
-
-def _blocks(X: Matrix) -> Iterator[tuple[slice, Matrix]]:
-    if not isinstance(X, np.ndarray):
-        yield slice(None), X
-        return
-    step = max(64, BLOCK // X.shape[1])
-    for start in range(0, len(X), step):
-        yield slice(start, start + step), X[start : start + step]

@@ -2,10 +2,10 @@
 
 import attrs
 import numpy as np
-from scipy.special import expit
 
 from arena import Halfspace, Learner, Sample
 from arena.core.matrices import Array, Matrix
+from learners.parts.losses import doubt
 from learners.robust.descent import Fit, descend, settle
 from learners.robust.dispute import find_dispute
 from learners.robust.frame import Frame
@@ -70,12 +70,11 @@ def _consensus(frame: Frame, middles: list[Array]) -> Array:
     """The mean of the last answer and the earlier ones that are about as good, at one scale."""
     fits = [Fit.of(frame, w) for w in middles]
     peers = [fit for fit in fits if fit.mistakes <= PEER * fits[-1].mistakes]
-    sizes = [np.average(np.abs(fit.margins), weights=frame.masses) + 1e-100 for fit in peers]
-    return np.asarray(np.reciprocal(sizes) @ np.array([fit.w for fit in peers]))
+    return np.asarray(sum(fit.w / fit.mean_margin(frame) for fit in peers))
 
 
 def _suspicion(frame: Frame, w: Array, ordinary: Array) -> Array:
     """Two parts for how far a row is on the wrong side, and one for standing apart."""
     margins, used = frame.margins(w), frame.stretch != 0
-    doubts = expit(-4 * margins / (np.median(np.abs(margins[used])) + 1e-100))
+    doubts = doubt(4 * margins / (np.median(np.abs(margins[used])) + 1e-100))
     return np.where(used, (2 * doubts + 1 - ordinary) / 3, 1.0)

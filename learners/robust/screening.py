@@ -2,17 +2,17 @@
 
 import attrs
 import numpy as np
-from scipy.special import expit
 
 from arena.core.matrices import Array, Indices
 from learners.parts.design import Design
-from learners.parts.losses import logistic
+from learners.parts.losses import doubt, logistic
 from learners.robust.fence import (
     CROWD_CUT,
     LONE_CUT,
     PRINCIPAL_CUT,
     STEEPNESS,
     Fence,
+    affordable,
     crowd_directions,
     inside,
     principal_directions,
@@ -54,6 +54,7 @@ def screen(frame: Frame, rng: np.random.Generator) -> Screening:
     # Squared, since even a few rows' worth of weight can bend a fit from far out.
     w, doubts, kept = np.zeros(frame.dim), np.ones(len(rows)), single[rows] ** 2
     fences: list[Fence] = []
+    widest = w
     # Piles make a group of their own, as if they were that far beyond a fence.
     excesses = [kept[None] ** (-1 / STEEPNESS)]
     narrow = can_whiten(frame)
@@ -61,17 +62,20 @@ def screen(frame: Frame, rng: np.random.Generator) -> Screening:
     allowance = 0 if discrete else MOST_OUTSIDE if narrow else 1
     for _ in range(ROUNDS):
         principal = principal_directions(design, masses * kept * doubts, rng)
+        widest = widest if fences else principal[0]
         aims = [(principal, PRINCIPAL_CUT if narrow else LONE_CUT)]
         if fences and narrow:
             aims.append((crowd_directions(design, masses * kept, doubts, rng), CROWD_CUT))
         for directions, cut in aims:
             margins = design.along(directions)
             fence = Fence.around(directions, margins, stretch, kept, cut)
-            fences.append(fence.within(allowance, fence.excess(margins, stretch), kept))
-            excesses.append(fences[-1].excess(margins, stretch))
+            excess = fence.excess(margins, stretch)
+            closed = affordable(excess, kept, allowance)
+            fences.append(fence[closed])
+            excesses.append(excess[closed])
             kept = np.minimum(kept, inside(excesses[-1]))
         w = _fit(frame, design, masses * kept, w)
-        doubts = -logistic(design.dot(w))[0]
+        doubts = doubt(design.dot(w))
     # With few rows to a column any group comes cheap, and the price is paid on new rows alone.
     if narrow:
         groups = 2 * np.vstack(excesses).argmax(axis=0) + (stretch > 0)
@@ -82,7 +86,7 @@ def screen(frame: Frame, rng: np.random.Generator) -> Screening:
     fenced = np.concatenate([inside(fence.excess(S, frame.stretch[part])) for part, S in blocks])
     ordinary = np.minimum(single**2, fenced)
     trust = _trust(ordinary, frame.margins(w))
-    return Screening(w, ordinary, single, trust, fence.directions[0], discrete)
+    return Screening(w, ordinary, single, trust, widest, discrete)
 
 
 def _piles(frame: Frame, rng: np.random.Generator) -> tuple[Array, bool]:
@@ -114,7 +118,7 @@ def _take_back(
             break
         heard[losses.argmax()], members = True, groups == losses.argmax()
         trial = _fit(frame, design, np.where(members, masses, trusted), w)
-        gains = expit(design.dot(trial)) - expit(margins)
+        gains = doubt(margins) - doubt(design.dot(trial))
         if -(trusted * ~members) @ gains < PRICE * (masses - trusted) @ gains:
             w, kept = trial, np.where(members, 1, kept)
     return w
@@ -125,4 +129,4 @@ def _fit(frame: Frame, design: Design, weights: Array, start: Array) -> Array:
 
 
 def _trust(ordinary: Array, margins: Array) -> Array:
-    return np.asarray(np.maximum(ordinary, expit(3 * margins)))
+    return np.asarray(np.maximum(ordinary, doubt(-3 * margins)))

@@ -43,6 +43,15 @@ def test_the_answers_are_scikit_learns(ours, theirs, scenario, attack, rng):
     assert_same_scores(ours().fit(sample, rng), reference, sample, 0.003)
 
 
+@pytest.mark.parametrize("attack", ATTACKS)
+@pytest.mark.parametrize("scale", [1, 1000])
+def test_a_column_on_its_own_scale_does_not_end_the_descent_early(scale, attack, rng):
+    sample = draw(Scenario(dim=40, samples=6000), attack)
+    sample = Sample(sample.X * [scale, *[1] * 39], sample.y, through_origin=True)
+    reference = LogisticRegression(fit_intercept=False, solver="newton-cholesky", tol=1e-10)
+    assert_same_scores(Logistic().fit(sample, rng), reference, sample, 0.001)
+
+
 @pytest.mark.parametrize("attack", ["twin", "mean-pull"])
 @pytest.mark.parametrize(
     ("free_bias", "reference"),

@@ -11,12 +11,12 @@ from arena.fitting.fit import Fit, fit
 from arena.fitting.model import Model
 from arena.players.contracts import Adversary, Learner, OracleHandle, parameter
 from arena.players.functions import adversary, learner
+from arena.records.record import Record
+from arena.records.results import Results
 from arena.scenarios.distributions import Distribution
 from arena.scenarios.domain import Domain
 from arena.scenarios.scenario import Scenario
-from arena.tournaments.records import Record
 from arena.tournaments.replay import replay
-from arena.tournaments.results import Results
 from arena.tournaments.runner import tournament
 from arena.tournaments.stress import AttackFailed, Stress, stress
 from arena.tournaments.tolerance import tolerated_rate

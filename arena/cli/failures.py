@@ -1,6 +1,6 @@
 """What the commands show of a player that failed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -13,17 +13,25 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def showing_failures(options: dict[str, Any], out: str | None) -> Iterator[list["Record"]]:
-    """Gives a list for the games. However the run ends, each faulty player's frames follow."""
-    from arena.tournaments.failures import account, first_of_each
+def showing_failures(
+    options: dict[str, Any], out: str | None
+) -> Iterator[Callable[["Record"], None]]:
+    """Gives a function for each game. However the run ends, each faulty player's frames follow."""
+    from arena.records.failures import account
 
-    games: list[Record] = []
+    firsts: dict[tuple[str | None, str], Record] = {}
+
+    def note(game: "Record") -> None:
+        if game.faulty:
+            firsts.setdefault((game.culprit, game.at_fault), game)
+
     try:
-        yield games
+        yield note
     finally:
-        for game in first_of_each(games):
+        for game in firsts.values():
             if out is None:
                 seeds, settings = range(game.seed, game.seed + 1), {"eta": game.eta} | options
+                settings["timeout"] = game.seconds if game.status == "timeout" else None
                 command = run_again(game.adversary, game.learner, settings, seeds)
             else:
                 command = _line(["arena", "replay", *["--"] * out.startswith("-"), out, game.id])

@@ -3,11 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from arena.core.errors import BadInput
 from arena.core.text import printable
+
+if TYPE_CHECKING:
+    from arena.records.folder import Folder
 
 
 @click.command("report")
@@ -17,25 +21,30 @@ def report_command(folder: str) -> None:
 
     The page opens offline. No table is read, no plugin is loaded and no game is played.
     """
+    from arena import Results
     from arena.report.page import write_report
 
-    click.echo(printable(str(write_report(Path(folder)))))
+    click.echo(printable(str(write_report(Results.load(folder), Path(folder)))))
 
 
 @contextmanager
-def reporting(folder: str | None) -> Iterator[None]:
-    """Write the report after a run. An interrupted one gets it too, or an old page would stand."""
+def reporting(folder: "Folder", path: str | None) -> Iterator[None]:
+    """Write the report after a run. One that broke off gets it too, or an old page would stand."""
+    before = len(folder.store)
     try:
         yield
-    except (KeyboardInterrupt, ChildProcessError):
-        with suppress(BadInput):
-            _write(folder)
+    except BaseException as error:
+        if len(folder.store) > before or isinstance(error, KeyboardInterrupt):
+            with suppress(BadInput):
+                _write(folder, path)
         raise
-    _write(folder)
+    _write(folder, path)
 
 
-def _write(folder: str | None) -> None:
-    if folder is not None:
+def _write(folder: "Folder", path: str | None) -> None:
+    if path is not None:
+        from arena import Results
         from arena.report.page import write_report
 
-        click.echo(printable(f"Wrote {write_report(Path(folder))}."), err=True)
+        written = write_report(Results(*folder.contents()), Path(path))
+        click.echo(printable(f"Wrote {written}."), err=True)

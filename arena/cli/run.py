@@ -8,8 +8,8 @@ import click
 
 from arena.cli.failures import showing_failures
 from arena.cli.output import reserved_stdout
-from arena.cli.report import reporting
 from arena.cli.scenario_options import scenario_from, scenario_options
+from arena.cli.venue import opened, venue_options
 
 if TYPE_CHECKING:
     from arena import Record
@@ -63,10 +63,7 @@ def _rates(ctx: click.Context, param: click.Parameter, text: str) -> list[float]
     help="Games for each pair of players.",
 )
 @click.option("--first-seed", type=int, default=0, show_default=True, help="Count seeds from here.")
-@click.option(
-    "--jobs", type=int, help="Processes to share seeds.  [default: all cores in a long run]"
-)
-@click.option("--out", metavar="DIR", help="Record the games in DIR, and write DIR/report.html.")
+@venue_options
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a game, and no table.")
 def run_command(
     adversaries: tuple[str, ...],
@@ -74,8 +71,6 @@ def run_command(
     rates: list[float],
     seeds: int,
     first_seed: int,
-    jobs: int | None,
-    out: str | None,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -84,14 +79,14 @@ def run_command(
     With no players named, the suite quick meets six learners. The exit status is 1 if a player
     failed, and 2 for bad input.
     """
-    import attrs
-
-    from arena import tournament
-    from arena.cli.progress import progress
-
     # A bar would tangle with results that come line by line in the same terminal.
-    bar = not (as_json and sys.stdout.isatty())
-    with reporting(out), showing_failures(options, out) as games:
+    out, bar = options["out"], not (as_json and sys.stdout.isatty())
+    with opened(options) as venue, showing_failures(options, out) as note:
+        import attrs
+
+        from arena.cli.progress import progress
+        from arena.tournaments.field import Field
+
         with reserved_stdout() as emit, progress(bar) as advance:
             base = scenario_from(rates[0], options)
             scenarios = [attrs.evolve(base, eta=rate) for rate in rates]
@@ -99,13 +94,13 @@ def run_command(
             def on_game(record: "Record", total: int) -> None:
                 if as_json:
                     emit(record.to_json())
-                games.append(record)
+                note(record)
                 advance(total)
 
             chosen = range(first_seed, first_seed + seeds)
-            results = tournament(adversaries, learners, scenarios, chosen, jobs, out, on_game)
+            results = venue.play(Field.of(adversaries, learners, scenarios, chosen), on_game)
         if not as_json:
             click.echo(results.table(shutil.get_terminal_size().columns))
-    if results.failures:
-        click.echo(f"{len(results.failures)} of {len(results)} games failed.", err=True)
+    if failed := results.records.where(lambda kind: kind.faulty):
+        click.echo(f"{len(failed):,} of {len(results):,} games failed.", err=True)
         sys.exit(1)

@@ -68,7 +68,7 @@ _PLAYING = (
 )
 
 
-def _adding(*options: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def adding(*options: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         for option in reversed(options):
             command = option(command)
@@ -77,8 +77,8 @@ def _adding(*options: Any) -> Callable[[Callable[..., None]], Callable[..., None
     return decorate
 
 
-reading_options = _adding(*_READING)
-scenario_options = _adding(*_READING, *_PLAYING)
+reading_options = adding(*_READING)
+scenario_options = adding(*_READING, *_PLAYING)
 
 
 def scenario_from(eta: float, given: dict[str, Any]) -> "Scenario":

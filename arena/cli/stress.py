@@ -9,6 +9,7 @@ import click
 from arena.cli.failures import run_again, showing_failures
 from arena.cli.output import reserved_stdout
 from arena.cli.scenario_options import scenario_from, scenario_options
+from arena.cli.venue import opened, venue_options
 from arena.core.text import printable
 
 if TYPE_CHECKING:
@@ -31,10 +32,7 @@ if TYPE_CHECKING:
 @click.option("--max-error", type=float, help="Exit with status 1 if the error is above this.")
 @click.option("--seeds", default=5, show_default=True, help="Fresh seeds to measure the error on.")
 @click.option("--seed", default=0, show_default=True, help="The first seed of the search.")
-@click.option(
-    "--jobs", type=int, help="Processes to share seeds.  [default: all cores in a long run]"
-)
-@click.option("--out", metavar="DIR", help="Append each game's record to DIR/games.jsonl.")
+@venue_options
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 def stress_command(
     learner: str,
@@ -43,8 +41,6 @@ def stress_command(
     max_error: float | None,
     seeds: int,
     seed: int,
-    jobs: int | None,
-    out: str | None,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -53,34 +49,26 @@ def stress_command(
     LEARNER is a name such as logistic, 'sklearn.svm:LinearSVC(C=0.1)' or model.py:pipeline. The
     exit status is 1 if the error is above --max-error or a player failed, and 2 for bad input.
     """
-    import attrs
+    out = options["out"]
+    with opened(options) as venue, showing_failures(options, out) as note:
+        import attrs
 
-    from arena import stress
-    from arena.cli.progress import progress
-    from arena.core.checks import Number
-    from arena.tournaments.stress import AttackFailed
+        from arena.cli.progress import progress
+        from arena.core.checks import Number
+        from arena.tournaments.stress import AttackFailed, stress_at
 
-    Number(above=0, below=1, optional=True).check("--max-error", max_error)
-    with showing_failures(options, out) as games, reserved_stdout(), progress(bar=True) as advance:
-        scenario = scenario_from(eta, options)
+        Number(above=0, below=1, optional=True).check("--max-error", max_error)
+        with reserved_stdout(), progress(bar=True) as advance:
+            scenario = scenario_from(eta, options)
 
-        def on_game(record: "Record", total: int) -> None:
-            games.append(record)
-            advance(total)
+            def on_game(record: "Record", total: int) -> None:
+                note(record)
+                advance(total)
 
-        try:
-            found = stress(
-                learner,
-                scenario,
-                seed,
-                adversaries=adversaries,
-                seeds=seeds,
-                jobs=jobs,
-                out=out,
-                on_game=on_game,
-            )
-        except AttackFailed as error:
-            raise click.ClickException(printable(str(error))) from error
+            try:
+                found = stress_at(venue, learner, scenario, seed, adversaries, seeds, on_game)
+            except AttackFailed as error:
+                raise click.ClickException(printable(str(error))) from error
     if max_error is not None and abs(found.error - max_error) < found.margin:
         close = "--max-error is inside the error's interval, so other seeds may pass or fail."
         found = attrs.evolve(found, doubts=(*found.doubts, f"{close} Raise --seeds."))

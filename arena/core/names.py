@@ -42,6 +42,11 @@ def parse(name: str) -> tuple[str, dict[str, Any]]:
     )
 
 
+def place_of(name: str) -> str:
+    """The file or the module that a name leads to, or "" for a plain name."""
+    return parse(name)[0].rpartition(":")[0].strip()
+
+
 def build(cls: Callable[..., T], arguments: dict[str, Any], label: str) -> T:
     parameters = inspect.signature(cls).parameters
     if not any(p.kind is p.VAR_KEYWORD for p in parameters.values()):
@@ -59,13 +64,7 @@ def load(reference: str) -> Any:
     place, _, qualname = (part.strip() for part in reference.rpartition(":"))
     if not place:
         raise BadInput(f"{reference} names no class: write it as {reference}:ClassName.")
-    try:
-        found: Any = _run_file(Path(place)) if place.endswith(".py") else _import(place)
-    except (Exception, SystemExit) as error:
-        cause = f"{type(error).__name__}: {error}"
-        for frame in foreign_frames(error)[-1:]:
-            cause += f" ({Path(frame.filename).name}, line {frame.lineno})"
-        raise BadInput(f"Cannot load {place}: {cause}") from error
+    found: Any = load_module(place)
     for part in qualname.split("."):
         if not hasattr(found, part):
             members = getattr(found, "__dict__", {}).items()
@@ -73,6 +72,16 @@ def load(reference: str) -> Any:
             raise unknown(f"class or model in {place} named", part, known)
         found = getattr(found, part)
     return found
+
+
+def load_module(place: str) -> ModuleType:
+    try:
+        return _run_file(Path(place)) if place.endswith(".py") else _import(place)
+    except (Exception, SystemExit) as error:
+        cause = f"{type(error).__name__}: {error}"
+        for frame in foreign_frames(error)[-1:]:
+            cause += f" ({Path(frame.filename).name}, line {frame.lineno})"
+        raise BadInput(f"Cannot load {place}: {cause}") from error
 
 
 def load_class(reference: str) -> type:

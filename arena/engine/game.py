@@ -1,7 +1,9 @@
 """A game: the adversary and the learner alternate over the oracle."""
 
 import os
+from collections.abc import Callable
 from copy import deepcopy
+from enum import IntEnum
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -14,7 +16,7 @@ from arena.core.matrices import Mask
 from arena.core.sample import Sample
 from arena.core.streams import stream
 from arena.engine.nature import Nature
-from arena.engine.oracle import Bystander, Oracle
+from arena.engine.oracle import Bystander, Oracle, Script
 from arena.engine.retelling import noting_replay
 from arena.engine.scoring import Score
 from arena.engine.seat import Seat
@@ -92,11 +94,29 @@ class Game:
         write(Path(file), sample, getattr(self.scenario.source, "label", None), marks)
 
 
-class Match:
-    """Plays one game. If it raises, `to_move` says whose fault that was."""
+class Part(IntEnum):
+    """Who is at work. A rehearsal is the learner's code, run on the adversary's account."""
 
-    def __init__(self, nature: Nature) -> None:
-        self.nature = nature
+    ADVERSARY, REHEARSAL, LEARNER = range(3)
+
+    @property
+    def role(self) -> Role:
+        return "learner" if self is Part.LEARNER else "adversary"
+
+
+class Match:
+    """Plays one game. If it raises, `to_move` says whose fault that was.
+
+    Given a `script`, it plays those moves for the adversary. Otherwise it leaves one, if it can.
+    """
+
+    def __init__(
+        self,
+        nature: Nature,
+        script: Script | None = None,
+        on_turn: Callable[[Part], None] = lambda part: None,
+    ) -> None:
+        self.nature, self.script, self._on_turn = nature, script, on_turn
         self.to_move: Role = "learner"
 
     def clean_error(self, learner: Learner) -> float:
@@ -106,7 +126,7 @@ class Match:
         """The same learner, seed and stated η on the uncorrupted sample."""
         seat = Seat(deepcopy(learner))
         if seat.online:
-            game = self.play(Bystander(), seat.learner, clean_error=0.0)
+            game = Match(self.nature).play(Bystander(), seat.learner, clean_error=0.0)
             return Score(game.error, game.class_errors)
         # The last answer of a learner that starts afresh each round owes nothing to the others.
         hypothesis = seat.learn(self.nature.clean.copy(), stream(self.nature.seed, "learner"))
@@ -120,17 +140,20 @@ class Match:
         def rehearse(sample: Sample) -> Classifier:
             # A new stream each time, or a search would tune its move to one run of the learner.
             rng = stream(seed, "rehearsal", next(rehearsals))
+            self._on_turn(Part.REHEARSAL)
             try:
                 return Seat(deepcopy(untrained)).learn(sample, rng)
             except Exception as error:
                 error.add_note("The learner raised this in view.fit.")
                 raise
+            finally:
+                self._on_turn(Part.ADVERSARY)
 
         rounds = []
         for index in range(nature.scenario.rounds):
-            self.to_move = "adversary"
-            examples, corrupted = oracle.next_round(rehearse)
-            self.to_move = "learner"
+            self._turn(Part.ADVERSARY)
+            examples, corrupted = oracle.next_round(rehearse, self.script)
+            self._turn(Part.LEARNER)
             if index == 0 or not seat.online:
                 hypothesis = seat.learn(oracle.seen(), stream(seed, "learner"))
             else:
@@ -141,7 +164,7 @@ class Match:
             mutable = seat.online and not isinstance(hypothesis, Halfspace)
             oracle.announce(deepcopy(hypothesis) if mutable else hypothesis)
 
-        sample = oracle.seen()
+        sample, self.script = oracle.seen(), self.script or oracle.script
         return Game(
             adversary=adversary,
             learner=learner,
@@ -158,8 +181,12 @@ class Match:
             removed=seat.removed(hypothesis, len(sample)),
             target=nature.target,
             classifier=hypothesis,
-            search=oracle.search,
+            search=self.script.search if self.script else oracle.search,
         )
+
+    def _turn(self, part: Part) -> None:
+        self.to_move = part.role
+        self._on_turn(part)
 
 
 def play(adversary: Any, learner: Any, scenario: Scenario, seed: int = 0) -> Game:

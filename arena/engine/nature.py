@@ -20,6 +20,8 @@ from arena.scenarios.scenario import Scenario
 from arena.scenarios.table import Resampling, Table
 
 SPARSE_WEIGHTS = (1.0, -0.4, 0.2)
+NOT_DRAWN = ("eta", "stated_eta", "noise", "exact")
+"""The settings of a scenario on which neither the draw nor an online clean run's rounds depend."""
 _ANYWHERE = Domain()
 
 
@@ -68,7 +70,11 @@ class Nature:
 
     def at(self, eta: float) -> "Nature":
         """The same draw at another noise rate."""
-        return attrs.evolve(self, scenario=attrs.evolve(self.scenario, eta=eta))
+        return self.serving(attrs.evolve(self.scenario, eta=eta))
+
+    def serving(self, scenario: Scenario) -> "Nature":
+        """The same draw, for a scenario that differs only in settings among `NOT_DRAWN`."""
+        return attrs.evolve(self, scenario=scenario)
 
     @cached_property
     def clean(self) -> Sample:

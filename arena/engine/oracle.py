@@ -1,5 +1,6 @@
 """EX_η(f, D): the only way by which examples reach a learner."""
 
+import time
 from collections.abc import Callable
 from typing import Any, NoReturn
 
@@ -31,6 +32,15 @@ class Bystander(Adversary):
         return view.flip([])
 
 
+@attrs.frozen(eq=False)
+class Script:
+    """The moves of an adversary that never looked at the learner, which hold for any other."""
+
+    moves: list[Move]
+    search: SearchReport | None
+    seconds: float
+
+
 def _no_learner(sample: Sample) -> NoReturn:
     raise NoLearner("This oracle has no learner for the adversary to rehearse on.")
 
@@ -51,6 +61,7 @@ class Oracle:
         self._dealt: list[Sample] = []
         self._corrupted: list[Mask] = []
         self._size = self._drawn = 0
+        self._looked, self._seconds = False, 0.0
 
     @property
     def target(self) -> Halfspace:
@@ -76,9 +87,15 @@ class Oracle:
         self._drawn += m
         return self.seen()[self._drawn - m : self._drawn]
 
-    def next_round(self, rehearse: Rehearsal) -> tuple[Sample, int]:
+    @property
+    def script(self) -> Script | None:
+        """The moves so far, unless the adversary has called `view.fit` or read the history."""
+        moves = [turn.move for turn in self._turns]
+        return None if self._looked else Script(moves, self.search, self._seconds)
+
+    def next_round(self, rehearse: Rehearsal, script: Script | None = None) -> tuple[Sample, int]:
         """Play one round and draw it whole: its examples, and how many are corrupted."""
-        self._play(rehearse)
+        self._play(rehearse, script)
         self._drawn = self._size
         return self._dealt[-1][:], len(self._turns[-1].move.y)
 
@@ -91,7 +108,7 @@ class Oracle:
         self._dealt = [join(self._dealt)]
         return self._dealt[0][:]
 
-    def _play(self, rehearse: Rehearsal) -> None:
+    def _play(self, rehearse: Rehearsal, script: Script | None = None) -> None:
         nature, scenario, index = self._nature, self._nature.scenario, len(self._turns)
         if not self._adversary.plays_under(scenario.noise):
             raise Inapplicable(
@@ -99,13 +116,25 @@ class Oracle:
             )
         rows = slice(*(scenario.samples * r // scenario.rounds for r in (index, index + 1)))
         referee = self._referee(nature.clean[rows], np.flatnonzero(nature.heads[rows]), index)
-        view = self._view(referee, scenario.rounds, rehearse)
-        move = referee.accept(self._adversary.attack(view, self._rng))
+        move = self._ask(referee, rehearse) if script is None else script.moves[index]
         examples, corrupted = referee.apply(move)
         self._turns.append(Turn(move, None))
         self._dealt.append(examples)
         self._corrupted.append(corrupted)
         self._size += len(examples)
+
+    def _ask(self, referee: Referee, rehearse: Rehearsal) -> Move:
+        def fit(sample: Sample) -> Classifier:
+            self._look()
+            return rehearse(sample)
+
+        view, start = self._view(referee, self._nature.scenario.rounds, fit), time.perf_counter()
+        move = referee.accept(self._adversary.attack(view, self._rng))
+        self._seconds += time.perf_counter() - start
+        return move
+
+    def _look(self) -> None:
+        self._looked = True
 
     def _referee(self, clean: Sample, heads: Indices, index: int) -> Referee:
         nature = self._nature
@@ -146,7 +175,7 @@ class Oracle:
             rows=sealed(referee.open_rows),
             round=referee.round,
             rounds=rounds,
-            history=History(self._turns),
+            history=History(self._turns, self._look),
             memory=self._memory,
             clean=referee.clean,
             after=after,

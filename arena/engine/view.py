@@ -32,8 +32,8 @@ class Turn:
 class History(Sequence[Turn]):
     """The turns so far. Each is copied as it is read, so the game's own cannot be changed."""
 
-    def __init__(self, turns: list[Turn]) -> None:
-        self._turns, self._length = turns, len(turns)
+    def __init__(self, turns: list[Turn], on_read: Callable[[], None]) -> None:
+        self._turns, self._length, self._on_read = turns, len(turns), on_read
 
     def __len__(self) -> int:
         return self._length
@@ -42,6 +42,7 @@ class History(Sequence[Turn]):
         chosen = range(self._length)[index]
         if isinstance(chosen, range):
             return [self[i] for i in chosen]
+        self._on_read()
         return deepcopy(self._turns[chosen])
 
 

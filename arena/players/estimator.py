@@ -20,6 +20,12 @@ _WITHHELD = "It was fitted without the columns that count or date the rows: {}."
 _ONE_CLASS = "It refused a sample of one class, so the answer is that class."
 
 
+def _current_config() -> dict[str, Any]:
+    from sklearn import get_config
+
+    return dict(get_config())
+
+
 @attrs.frozen
 class Estimator(Learner):
     """Fits a seeded clone, on the user's own columns, categories, missing values and labels."""
@@ -27,6 +33,8 @@ class Estimator(Learner):
     ignores_eta = True
 
     estimator: Any = attrs.field()
+    config: dict[str, Any] = attrs.field(factory=_current_config, repr=False, eq=False)
+    """What `sklearn.set_config` had chosen, which a worker process would not know."""
 
     @estimator.validator
     def _is_classifier(self, attribute: object, estimator: Any) -> None:
@@ -41,6 +49,12 @@ class Estimator(Learner):
             raise BadInput(f"{name} is not a classifier.")
 
     def fit(self, sample: Sample, rng: np.random.Generator) -> "FittedEstimator | Halfspace":
+        from sklearn import config_context
+
+        with config_context(**self.config):
+            return self._fit(sample, rng)
+
+    def _fit(self, sample: Sample, rng: np.random.Generator) -> "FittedEstimator | Halfspace":
         from sklearn.base import clone
 
         model, schema = clone(self.estimator), _with_usable_labels(sample.schema)
@@ -78,6 +92,7 @@ class FittedEstimator:
     stand_in: Any = attrs.field(default=None, repr=False)
     """One row of the columns that a matrix leaves out, for when there is only a matrix."""
     note: str | None = None
+    config: dict[str, Any] = attrs.field(factory=_current_config, repr=False)
 
     def predict(self, X: Matrix) -> Array:
         given = None if self.stand_in is None else self.stand_in.iloc[np.zeros(X.shape[0], int)]
@@ -95,7 +110,10 @@ class FittedEstimator:
             return self._predict(sample.X, sample.given.drop(columns=numbers, errors="ignore"))
 
     def _predict(self, X: Matrix, given: Any) -> Array:
-        return self.schema.signs(np.asarray(self.estimator.predict(self.schema.rows(X, given))))
+        from sklearn import config_context
+
+        with config_context(**self.config):
+            return self.schema.signs(np.asarray(self.estimator.predict(self.schema.rows(X, given))))
 
     def as_halfspace(self) -> Halfspace | None:
         """The same classifier as a halfspace, if it predicts as scikit-learn's linear ones do."""

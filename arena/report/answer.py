@@ -6,8 +6,8 @@ import attrs
 
 from arena.core.errors import listing
 from arena.core.text import counted
+from arena.records.summary import FLOOR_TEST_LEVEL, Standing, Summary
 from arena.report.outline import Outline
-from arena.tournaments.summary import FLOOR_TEST_LEVEL, Standing, Summary
 
 
 def percent(share: float) -> str:
@@ -28,7 +28,7 @@ def greatest_harm(summary: Summary) -> Harm | None:
     """The error of 1 for a failed game is a penalty, and no measure of an attack."""
     harms = []
     for s in summary.standings:
-        spoilt = {game.adversary for game in s.failures}
+        spoilt = {game.adversary for game in s.failures.kinds}
         harms += [
             Harm(s.learner, attack, estimate.mean, s.clean.mean)
             for attack, estimate in s.attacks.items()
@@ -112,8 +112,8 @@ def cautions(outline: Outline) -> Iterator[str]:
         return
     yield from _comparison(outline)
     standings = [s for summary in outline.summaries for s in summary.standings]
-    games = [game for s in standings for game in s.games]
-    if failed := sum(game.faulty for game in games):
+    games = outline.games
+    if failed := len(games.where(lambda kind: kind.faulty)):
         yield (
             f"{failed:,} of {counted(len(games), 'game')} failed. A learner's failure counts as "
             "100% error, and an attack's failure leaves the learner unranked."
@@ -124,11 +124,11 @@ def cautions(outline: Outline) -> Iterator[str]:
             f"{FLOOR_TEST_LEVEL}): {listing(told, 3)}. No learner can do that unless it has been "
             "told the target."
         )
-    if not (finished := [game for game in games if game.status == "ok"]):
+    if not (finished := games.where(lambda kind: kind.status == "ok")):
         return
-    if not any(game.corrupted for game in finished):
+    if not any(finished.column("corrupted")):
         yield "No row was corrupted in any game, so these are clean errors."
-    elif not any(game.search for game in finished):
+    elif not any(finished.column("search")):
         yield (
             "No attack here searched for a learner's weak points, as auto does. Fixed attacks "
             "flatter a defence, so the true worst cases may be far higher."
@@ -156,8 +156,9 @@ def intervals(summary: Summary) -> str:
 def why_unranked(standing: Standing) -> str:
     if standing.untested:
         return f"has not met {listing(standing.untested, 2)}"
-    if broken := [g.adversary for g in standing.games if g.faulty and g.culprit == "adversary"]:
+    kinds = standing.games.kinds
+    if broken := [g.adversary for g in kinds if g.faulty and g.culprit == "adversary"]:
         return f"{broken[0]} failed"
-    if any(game.culprit == "learner" for game in standing.games):
+    if any(game.culprit == "learner" for game in kinds):
         return "declared itself inapplicable"
     return "no attack applied"

@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from statistics import fmean
 
 import attrs
 import numpy as np
 
-from arena.tournaments.summary import Estimate, Standing, Summary
+from arena.records.summary import Estimate, Standing, Summary
 
 INK, BLUE, ORANGE, GREY = "#1c2430", "#0072b2", "#d55e00", "#aab2bd"
 """The two hues are Okabe and Ito's, which every common kind of colour blindness tells apart."""
@@ -115,10 +114,10 @@ def by_round(summary: Summary) -> Curves | None:
     """Each learner's error under its worst attack. A failed game counts as 1 throughout."""
     curves = []
     for s in summary.ranked:
-        games = [game for game in s.games if game.adversary == s.worst_attack]
-        played = [game.round_errors for game in games if game.round_errors]
-        if (rounds := min(map(len, played), default=0)) > 1:
-            lost = [1.0] * sum(game.faulty for game in games)
+        games = s.games.grouped(lambda kind: kind.adversary)[s.worst_attack or ""]
+        played = [errors for errors in games.column("round_errors") if len(errors) > 1]
+        if rounds := min(map(len, played), default=0):
+            lost = [1.0] * len(games.where(lambda kind: kind.faulty))
             chosen = np.unique(np.linspace(0, rounds - 1, MOST_ROUNDS).round().astype(int)).tolist()
             points = [(r + 1.0, Estimate.of([e[r] for e in played] + lost)) for r in chosen]
             curves.append(Curve(s.learner, f"under {s.worst_attack}", points))
@@ -144,15 +143,16 @@ class Removal:
 
 def removals(standing: Standing) -> dict[str, Removal]:
     """By attack. It is empty for a learner that does not say which rows it distrusts."""
-    counts: dict[str, list[tuple[int, ...]]] = {}
-    for g in standing.games:
-        if g.corrupted is None or g.removed_corrupted is None or g.removed_clean is None:
-            continue
-        scenario = g.recipes["scenario"]
-        clean = scenario["samples"] - g.corrupted * (scenario["noise"] != "append")
-        row = g.corrupted, g.removed_corrupted, clean, g.removed_clean
-        counts.setdefault(g.adversary, []).append(row)
-    return {name: Removal(*map(fmean, zip(*rows, strict=True))) for name, rows in counts.items()}
+    found = {}
+    for attack, games in standing.games.grouped(lambda kind: kind.adversary).items():
+        columns = games.column("corrupted", "removed_corrupted", "removed_clean")
+        counts = np.fromiter((row for row in columns if None not in row), (float, 3))
+        if counts.size:
+            corrupted, corrupted_removed, clean_removed = counts.mean(axis=0).tolist()
+            scenario = games[0].recipes["scenario"]
+            clean = scenario["samples"] - corrupted * (scenario["noise"] != "append")
+            found[attack] = Removal(corrupted, corrupted_removed, clean, clean_removed)
+    return found
 
 
 def filters(summary: Summary) -> list[tuple[str, str, dict[str, Removal]]]:

@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 
 from arena.core.text import printable
+from arena.records.results import Results
+from arena.records.summary import Estimate, Summary
 from arena.report.answer import intervals, percent, why_unranked
 from arena.report.outline import Outline
 from arena.scenarios.files.writing import csv_text
-from arena.tournaments.results import Results
-from arena.tournaments.summary import Estimate, Summary
 
 COLUMNS = {
     "str": ("id", "setting", "adversary", "learner", "status", "culprit", "message"),
@@ -110,7 +110,7 @@ def _caption(summary: Summary) -> Iterator[str]:
     yield intervals(summary) if summary.ranked else ""
     if summary.floor is not None:
         yield f"The floor is {percent(summary.floor)}."
-    if any(game.faulty for game in summary.unfinished):
+    if any(game.faulty for game in summary.games.kinds):
         yield "A ! marks failed games. A learner's failure counts as error 100."
 
 

@@ -13,14 +13,14 @@ from matplotlib.patches import Polygon, Rectangle
 from matplotlib.ticker import PercentFormatter
 
 from arena.core.text import printable
+from arena.records.planes import STEPS, Plane
+from arena.records.record import Record
+from arena.records.results import Results
+from arena.records.summary import Summary
 from arena.report import charts, picture
 from arena.report.answer import intervals, percent
 from arena.report.charts import BLUE, GREY, INK, ORANGE, Curves, Scale
 from arena.report.outline import Outline
-from arena.tournaments.planes import STEPS, Plane
-from arena.tournaments.records import Record
-from arena.tournaments.results import Results
-from arena.tournaments.summary import Summary
 
 AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False, "fontsize": 9}
 """Or a name with two dollar signs would be set as a formula."""

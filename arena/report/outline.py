@@ -8,8 +8,9 @@ from typing import Any
 import attrs
 
 from arena.core.errors import BadInput
-from arena.tournaments.results import Results
-from arena.tournaments.summary import Summary
+from arena.records.games import Games
+from arena.records.results import Results
+from arena.records.summary import Summary, observations, summarise
 
 
 @attrs.frozen
@@ -18,7 +19,7 @@ class Outline:
 
     @cached_property
     def summaries(self) -> list[Summary]:
-        return self.results.summaries()
+        return summarise(self.games)
 
     @cached_property
     def leading(self) -> Summary:
@@ -40,13 +41,12 @@ class Outline:
         """What is missing, if anything."""
         if missing := self.results.unplayed:
             return (
-                f"Partial run: {missing:,} of {missing + self.games:,} planned games have no "
+                f"Partial run: {missing:,} of {missing + len(self.games):,} planned games have no "
                 "record. They could change any figure here."
             )
         for summary in self.summaries:
-            games = [game for standing in summary.standings for game in standing.games]
-            seeds = {game.seed for game in games}
-            if len(games) < len(summary.standings) * len(summary.attacks) * len(seeds):
+            seeds = len(summary.games.latest("seed"))
+            if len(summary.games) < len(summary.standings) * len(summary.attacks) * seeds:
                 return (
                     "Partial run: not every learner met every attack on every seed, so the figures "
                     "rest on different games."
@@ -54,8 +54,8 @@ class Outline:
         return None
 
     @cached_property
-    def games(self) -> int:
-        return sum(len(s.games) for summary in self.summaries for s in summary.standings)
+    def games(self) -> Games:
+        return observations(self.results.records)
 
     def short_name(self, summary: Summary) -> str:
         return f"η = {summary.eta:g}" if len(self.families) == 1 else summary.setting

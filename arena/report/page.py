@@ -1,7 +1,7 @@
 """The report as one page. It holds no script, and loads nothing."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,13 +12,14 @@ from markupsafe import Markup
 from arena.core.errors import BadInput
 from arena.core.saving import save
 from arena.core.text import counted, printable
+from arena.records.games import Games
+from arena.records.planes import STEPS
+from arena.records.record import Record
+from arena.records.results import Results
+from arena.records.summary import Summary
 from arena.report import answer, charts, picture
 from arena.report.outline import Outline, family_name
 from arena.report.reproduce import commands
-from arena.tournaments.planes import STEPS
-from arena.tournaments.records import Record
-from arena.tournaments.results import Results
-from arena.tournaments.summary import Summary
 
 FILE_NAME = "report.html"
 SIGNATURE = '<meta name="generator" content="halfspace-arena">'
@@ -27,9 +28,9 @@ MOST_PANELS = 200
 MOST_LISTED = 40
 
 
-def write_report(folder: Path) -> Path:
-    """From the folder alone: no table is read, no plugin loaded and no game played."""
-    text = page(Results.load(folder))
+def write_report(results: Results, folder: Path) -> Path:
+    """From records alone: no table is read, no plugin loaded and no game played."""
+    text = page(results)
     path = (folder.parent if folder.is_file() else folder) / FILE_NAME
     if path.is_file() and SIGNATURE.encode() not in path.read_bytes():
         raise BadInput(f"{path} is not a report of ours, and is never overwritten. Move it away.")
@@ -39,14 +40,14 @@ def write_report(folder: Path) -> Path:
 
 def page(results: Results) -> str:
     outline = Outline(results)
-    games = [g for summary in outline.summaries for s in summary.standings for g in s.games]
-    versions = dict.fromkeys(tuple(game.versions.items()) for game in games)
+    games = outline.games
+    versions = dict.fromkeys(tuple(game.versions.items()) for game in games.kinds)
     return _render(
         "page.html",
         outline,
         detailed=_detailed(outline),
-        failures=_by_cause(game for game in games if game.faulty),
-        remarks=_by_cause(game for game in games if not game.faulty and game.message),
+        failures=_by_cause(games.where(lambda kind: kind.faulty)),
+        remarks=_by_cause(games.where(lambda kind: not kind.faulty)),
         commands=commands(outline),
         versions=[", ".join(f"{name} {number}" for name, number in used) for used in versions],
     )
@@ -75,14 +76,19 @@ def _detailed(outline: Outline) -> list[Summary]:
     return chosen
 
 
-def _by_cause(games: Iterable[Record]) -> list[list[Record]]:
-    causes: dict[tuple[Any, ...], list[Record]] = {}
-    for game in games:
-        # Messages that differ only in their figures have one cause.
-        gist = "".join(char for char in game.message or "" if not char.isdigit())
-        player = game.adversary if game.culprit == "adversary" else game.learner
-        causes.setdefault((player, game.status, gist), []).append(game)
-    return sorted(causes.values(), key=len, reverse=True)
+def _by_cause(games: Games) -> list[tuple[Record, int]]:
+    """The first game of each cause, and how many it has."""
+    causes: list[tuple[Record, int]] = []
+    for (_, status), own in games.grouped(lambda kind: (kind.at_fault, kind.status)).items():
+        firsts: dict[str, int] = {}
+        counts = Counter(
+            # Messages that differ only in their figures have one cause.
+            firsts.setdefault(re.sub(r"\d", "", message or ""), place)
+            for place, message in enumerate(own.column("message"))
+            if message or status != "ok"
+        )
+        causes += [(own[place], count) for place, count in counts.items()]
+    return sorted(causes, key=lambda cause: -cause[1])
 
 
 def _shown(value: Any) -> Any:

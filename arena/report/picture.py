@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import attrs
 
+from arena.records.planes import STEPS, Line, Plane
 from arena.report.charts import BLUE, GREY, INK, ORANGE
-from arena.tournaments.planes import STEPS, Line, Plane
 
 Point = tuple[float, float]
 SQUARE: list[Point] = [(-STEPS, -STEPS), (STEPS, -STEPS), (STEPS, STEPS), (-STEPS, STEPS)]

@@ -1,5 +1,6 @@
 """The command that plays a run again, written from its plan. Nothing that it names is loaded."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import PurePath
@@ -12,9 +13,9 @@ from arena.core.names import parse
 from arena.core.text import option_words, shell_word
 from arena.players.functions import OF_INSTANCE
 from arena.players.registry import GROUPS, installed
+from arena.records.plans import Plan
 from arena.report.outline import Outline, without_eta
 from arena.scenarios.scenario import Scenario
-from arena.tournaments.plans import Plan
 from arena.tournaments.suites import SUITES
 
 
@@ -24,10 +25,8 @@ class OnlyInPython(Exception):
 
 def commands(outline: Outline) -> list[str]:
     """One for each run and family of scenarios, or a comment that says why there is none."""
-    plans = outline.results.plans or [
-        Plan.covering([g for summary in family for s in summary.standings for g in s.games])
-        for family in outline.families
-    ]
+    by_family = outline.games.grouped(lambda kind: without_eta(kind.recipes["scenario"]))
+    plans = outline.results.plans or [Plan.covering(games) for games in by_family.values()]
     found = []
     for plan in plans:
         families: dict[str, list[dict[str, Any]]] = {}
@@ -85,6 +84,8 @@ def _settings(recipe: dict[str, Any], directory: str) -> dict[str, Any]:
                     source = source | {key: str(PurePath(source[key]).relative_to(directory))}
             implied = "distribution", "dim", "samples"
             return source | {key: value for key, value in settings.items() if key not in implied}
+        case {"model": name}:
+            settings["distribution"] = name.removeprefix(directory + os.sep) if directory else name
         case {"table": _}:
             raise OnlyInPython("a table or a domain from memory")
     return settings

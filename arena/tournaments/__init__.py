@@ -1,1 +1,1 @@
-"""Many games: running them, recording them and summing them up."""
+"""Many games: who meets whom, what they share, and what has been played already."""

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from statistics import fmean
 
-from arena.tournaments.results import Results
-from arena.tournaments.summary import FLOOR_TEST_LEVEL, Estimate, Standing
+from arena.records.results import Results
+from arena.records.summary import FLOOR_TEST_LEVEL, Estimate, Standing
 
 FLOOR_SEEDS = 20
 # Shares of the error that are worth a user's attention.

@@ -1,16 +1,20 @@
 """The players and scenarios of a tournament, each with a name and a recipe."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Generic, TypeVar
 
 import attrs
 
+from arena.core import names
 from arena.core.checks import Number
 from arena.core.errors import BadInput
 from arena.players.contracts import Adversary, Learner
 from arena.players.registry import name_of, names_a_model
+from arena.records.plans import Entry
 from arena.scenarios.scenario import Scenario
-from arena.tournaments.recipes import init_fields, model_recipe, recipe
+from arena.scenarios.table import Table
+from arena.tournaments.fingerprints import Fingerprint, fingerprint
+from arena.tournaments.recipes import init_fields, named_recipe, recipe
 
 T = TypeVar("T")
 P = TypeVar("P", bound=Adversary | Learner)
@@ -18,9 +22,17 @@ P = TypeVar("P", bound=Adversary | Learner)
 
 @attrs.frozen
 class Entrant(Generic[T]):
+    """`parts` are the objects whose code and state the fingerprint covers."""
+
     name: str
     value: T
     recipe: Any
+    parts: tuple[Any, ...]
+    fingerprint: Fingerprint
+
+    @property
+    def entry(self) -> Entry:
+        return self.name, self.recipe
 
 
 def enter_players(given: Any, resolve: Callable[[Any], P]) -> list[Entrant[P]]:
@@ -29,8 +41,13 @@ def enter_players(given: Any, resolve: Callable[[Any], P]) -> list[Entrant[P]]:
     for item in _several(given, "adversary and one learner"):
         player = resolve(item)
         name = item.strip() if isinstance(item, str) else name_of(player)
-        by_name = isinstance(item, str) and names_a_model(name)
-        entrants.append(Entrant(name, player, model_recipe(name) if by_name else recipe(player)))
+        parts: tuple[Any, ...] = (player,)
+        if isinstance(item, str) and names_a_model(name):
+            written, parts = named_recipe(name), (player, names.load_module(names.place_of(name)))
+        else:
+            written = recipe(player)
+        found = fingerprint(*parts)
+        entrants.append(Entrant(name, player, written | {"code": found.digest}, parts, found))
     return _told_apart(entrants)
 
 
@@ -40,14 +57,24 @@ def enter_scenarios(given: Any) -> list[Entrant[Scenario]]:
         if not isinstance(scenario, Scenario):
             raise BadInput(f"Each scenario must be an arena.Scenario; got {scenario!r}.")
         fields = {key: recipe(value) for key, value in init_fields(scenario).items()}
-        entrants.append(Entrant(str(scenario), scenario, fields))
+        # A table has a hash of its own, and the players' fingerprints cover our distributions.
+        D = scenario.distribution
+        ours = isinstance(D, Table) or (isinstance(D, str) and not names.place_of(D))
+        parts = () if ours else (scenario.source,)
+        found = fingerprint(*parts)
+        if not ours:
+            written = named_recipe(D.strip()) if isinstance(D, str) else recipe(D)
+            fields["distribution"] = written | {"code": found.digest}
+        entrants.append(Entrant(str(scenario), scenario, fields, parts, found))
     return _told_apart(entrants)
 
 
-def enter_seeds(given: int | Iterable[int]) -> list[int]:
+def enter_seeds(given: int | Iterable[int]) -> Sequence[int]:
     if not isinstance(given, Iterable):
         Number(at_least=1, at_most=10**6, whole=True).check("seeds", given)
-        return list(range(given))
+        return range(given)
+    if isinstance(given, range) and given and min(given[0], given[-1]) >= 0:
+        return given
     seeds = list(dict.fromkeys(given))
     for seed in seeds:
         Number(at_least=0, whole=True).check("seed", seed)

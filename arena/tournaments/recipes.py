@@ -3,14 +3,10 @@
 import dataclasses
 import inspect
 import math
-import secrets
-import sys
-from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
 import attrs
-import cloudpickle
 import numpy as np
 
 from arena.core import names
@@ -52,16 +48,15 @@ def recipe(value: Any) -> Any:
     cls = type(value)
     if _may_build(cls) and (arguments := _arguments(value)) is not None:
         arguments = {key: recipe(item) for key, item in arguments.items()}
-        return {"class": names.reference_to(cls), "arguments": arguments, "code": _code_hash(cls)}
-    return {"opaque": f"{cls.__module__}.{cls.__qualname__}", "code": _fingerprint(value)}
+        return {"class": names.reference_to(cls), "arguments": arguments}
+    return {"opaque": f"{cls.__module__}.{cls.__qualname__}"}
 
 
-def model_recipe(name: str) -> Any:
+def named_recipe(name: str) -> Any:
     """A model from a user's file may hold anything, so its recipe is the way back to the file."""
-    place = names.parse(name)[0].rpartition(":")[0]
-    file = Path(place if place.endswith(".py") else str(sys.modules[place].__file__))
-    whole = str(file.resolve()) + name.removeprefix(place) if place.endswith(".py") else name
-    return {"model": whole, "code": _file_hash(file)}
+    place = names.place_of(name)
+    whole = str(Path(place).resolve()) + name.removeprefix(place) if place.endswith(".py") else name
+    return {"model": whole}
 
 
 def cook(written: Any) -> Any:
@@ -102,26 +97,6 @@ def _may_build(cls: type) -> bool:
     """A record must not run just any constructor. Parts of players opt in with `replayable`."""
     marks = "__sklearn_tags__", "get_n_splits", "replayable"
     return issubclass(cls, _OURS) or any(hasattr(cls, mark) for mark in marks)
-
-
-def _code_hash(cls: type) -> str:
-    """Keeps the games of an edited plugin apart from those of the earlier one."""
-    file = Path(getattr(sys.modules.get(cls.__module__), "__file__", None) or "")
-    if "<locals>" in cls.__qualname__ or not file.is_file():
-        return _fingerprint(cls)
-    return _file_hash(file)
-
-
-def _file_hash(file: Path) -> str:
-    return blake2b(file.read_bytes(), digest_size=4).hexdigest()
-
-
-def _fingerprint(value: Any) -> str:
-    """Equal only for equal values, though equal values may differ in it."""
-    try:
-        return blake2b(cloudpickle.dumps(value), digest_size=4).hexdigest()
-    except Exception:
-        return secrets.token_hex(4)
 
 
 def _arguments(value: Any) -> dict[str, Any] | None:

@@ -7,10 +7,10 @@ import attrs
 
 from arena.core.errors import BadInput
 from arena.engine.game import Game, play
+from arena.records.record import Record, as_record
 from arena.scenarios.scenario import Scenario
 from arena.scenarios.table import Table
 from arena.tournaments.recipes import cook
-from arena.tournaments.records import Record, as_record
 
 
 def replay(

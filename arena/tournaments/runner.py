@@ -1,40 +1,25 @@
 """Every adversary against every learner, in every scenario, on every seed."""
 
-import json
 import os
-import time
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import ExitStack, closing, suppress
-from copy import deepcopy
-from hashlib import blake2b
-from itertools import chain, product
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from typing import Any
 
 import attrs
-import psutil
+import numpy as np
 
 from arena.core.checks import Number
-from arena.engine.game import Game, Match
-from arena.engine.nature import Nature
-from arena.engine.threads import one_thread
-from arena.players.contracts import Adversary, Learner
-from arena.players.registry import as_adversary, as_learner
+from arena.core.matrices import Indices
+from arena.records.folder import Folder
+from arena.records.record import Record
+from arena.records.results import Results
 from arena.scenarios.scenario import Scenario
-from arena.tournaments.entrants import Entrant, enter_players, enter_scenarios, enter_seeds
-from arena.tournaments.failures import failure
-from arena.tournaments.folder import GAMES, PLANES, PLANS, Journal
-from arena.tournaments.planes import Plane
-from arena.tournaments.plans import Entry, Plan
-from arena.tournaments.records import Record
-from arena.tournaments.results import Results
-from arena.tournaments.suites import members
+from arena.tournaments.field import Field
+from arena.tournaments.fingerprints import overlook_play
+from arena.tournaments.resuming import MISSING, recorded
+from arena.workers.crew import Crew, hire
 
-Played = tuple[Record, Plane | None]
-Worst = dict[tuple[str, str], float]
-"""The largest error so far, by scenario and learner."""
-LONG_RUN = 10
-"""Seconds of work left that pay for starting workers."""
+OnGame = Callable[[Record, int], None]
 
 
 def tournament(
@@ -44,170 +29,71 @@ def tournament(
     seeds: int | Iterable[int] = 10,
     jobs: int | None = 1,
     out: str | os.PathLike[str] | None = None,
-    on_game: Callable[[Record, int], None] | None = None,
+    on_game: OnGame | None = None,
+    *,
+    timeout: float | None = None,
+    scheduler: Any = None,
+    retry_failed: bool = False,
 ) -> Results:
     """Play every combination. A player's failure is one recorded game, and the rest goes on.
 
     `seeds` is a count or the seeds themselves. `jobs` is the number of processes, or None for all
-    the cores once the run proves long. Records are appended to `out`/games.jsonl as they come.
-    `on_game` gets each record and the number of games.
+    the cores once the run proves long. `scheduler` is a Dask client or address, to play there.
+    `timeout` is a hard limit on each game, in seconds. Records go to the folder `out` as they come,
+    and games that it has already are not played again, failed ones only with `retry_failed`.
+    `on_game` gets each record, old or new, and the number of games.
     """
+    with venue(jobs, timeout, scheduler, out, retry_failed) as place:
+        return place.play(Field.of(adversaries, learners, scenarios, seeds), on_game)
+
+
+@contextmanager
+def venue(
+    jobs: int | None, timeout: float | None, scheduler: Any, out: Any, retry_failed: bool
+) -> Iterator["Venue"]:
     Number(at_least=1, whole=True, optional=True).check("jobs", jobs)
-    attacks = enter_players(members(adversaries), as_adversary)
-    field = Field(attacks, enter_players(learners, as_learner))
-    settings, chosen = enter_scenarios(scenarios), enter_seeds(seeds)
-    draws = list(product(settings, chosen))
-    total = len(draws) * len(field.adversaries) * len(field.learners)
-    plan = Plan(_entries(settings), _entries(attacks), _entries(field.learners), chosen, Path.cwd())
-    records = []
-    planes: dict[tuple[str, str], Plane] = {}
-    with ExitStack() as stack:
-        write = _writer(out, stack)
-        write(PLANS, lambda: json.dumps(attrs.asdict(plan)))
-        batches = stack.enter_context(closing(_batches(field, draws, jobs)))
-        for record, plane in chain.from_iterable(batches):
-            key = record.setting, record.learner
-            if plane and (key not in planes or plane.error > planes[key].error):
-                planes[key] = plane
-                write(PLANES, plane.to_json)
-            records.append(record)
-            write(GAMES, record.to_json)
-            if on_game is not None:
-                on_game(record, total)
-    return Results(records, [plan], planes.values())
-
-
-def _entries(entrants: list[Entrant[Any]]) -> list[Entry]:
-    return [(entrant.name, entrant.recipe) for entrant in entrants]
-
-
-def _writer(
-    out: str | os.PathLike[str] | None, stack: ExitStack
-) -> Callable[[str, Callable[[], str]], None]:
-    if out is None:
-        return lambda name, line: None
-    journals = {name: stack.enter_context(Journal(out, name)) for name in (GAMES, PLANS, PLANES)}
-    return lambda name, line: journals[name].append(line())
+    Number(above=0, optional=True).check("timeout", None if timeout == np.inf else timeout)
+    with hire(jobs, timeout, scheduler) as crew, Folder.open(out) as folder:
+        yield Venue(crew, folder, retry_failed)
 
 
 @attrs.frozen
-class Field:
-    """All the players. Those who meet on one seed share its draw and each clean run."""
+class Venue:
+    """The workers and the folder, which several tournaments in a row can share."""
 
-    adversaries: list[Entrant[Adversary]]
-    learners: list[Entrant[Learner]]
+    crew: Crew
+    folder: Folder
+    retry_failed: bool
+    on_resume: Callable[[int, int], None] = lambda found, total: None
 
-    def play(self, scenario: Entrant[Scenario], seed: int, worst: Worst) -> Iterator[Played]:
-        """A game comes with its plane only if it is the learner's worst so far, which few are."""
-        with one_thread():
-            nature = Nature.draw(scenario.value, seed)
-        for learner in self.learners:
-            clean = None
-            for adversary in self.adversaries:
-                match, game, start = Match(nature), None, time.perf_counter()
-                try:
-                    with one_thread():
-                        if clean is None:
-                            clean = match.clean_score(learner.value)
-                            start = time.perf_counter()
-                        # Copies, so that no game can leave anything behind for the next.
-                        match.to_move = "adversary"
-                        attacker = deepcopy(adversary.value)
-                        game = match.play(attacker, deepcopy(learner.value), clean.error)
-                        outcome = _result(game)
-                except (Exception, SystemExit) as error:
-                    outcome = failure(error, (adversary, learner), scenario.value, seed)
-                    outcome["culprit"] = match.to_move
-                record = Record(
-                    **_identity(adversary, learner, scenario, seed),
-                    **outcome,
-                    clean_error=None if clean is None else clean.error,
-                    clean_class_errors=_by_name({} if clean is None else clean.by_class),
-                    constant_error=nature.constant_error,
-                    seconds=time.perf_counter() - start,
-                )
-                plane, key = None, (scenario.name, learner.name)
-                if game and record.status == "ok" and game.error > worst.get(key, -1):
-                    worst[key], plane = game.error, _plane(game, record.id)
-                # Or this game's sample would stay in memory throughout the next.
-                del game
-                yield record, plane
+    def play(self, field: Field, on_game: OnGame | None = None) -> Results:
+        folder, total, plan = self.folder, len(field.grid), field.plan()
+        old = folder.store.games()
+        rows = recorded(field, old, self.crew.timeout, self.retry_failed)
+        folder.add_plan(plan)
+        if found := old[rows[rows != MISSING]]:
+            self.on_resume(len(found), total)
+        if on_game is not None:
+            for record in found:
+                on_game(record, total)
+        if len(found) < total:
+            self._play_missing(field, rows, on_game)
+        # By scenario, seed, learner and adversary.
+        order = np.concatenate([numbers.swapaxes(1, 2).ravel() for numbers in field.grid.numbers])
+        return Results(folder.store.games()[rows[order]], [plan], folder.planes)
 
-
-def _plane(game: Game, id: str) -> Plane | None:
-    """It asks the user's classifier to predict once more, and a picture is not worth a run."""
-    with suppress(Exception, SystemExit), one_thread():
-        return Plane.of(game, id)
-    return None
-
-
-def _batches(
-    field: Field, draws: list[tuple[Entrant[Scenario], int]], jobs: int | None
-) -> Generator[Iterable[Played], None, None]:
-    """The games of each draw, in order, played here or by workers."""
-    worst: Worst = {}
-    start = time.perf_counter()
-    for done, draw in enumerate(draws):
-        left = len(draws) - done
-        if jobs is None and left > 1 and (time.perf_counter() - start) * left > LONG_RUN * done > 0:
-            from loky import cpu_count
-
-            jobs = cpu_count()
-        if jobs is not None and jobs > 1:
-            yield from _in_workers(field, draws[done:], jobs)
-            return
-        yield field.play(*draw, worst)
-
-
-def _in_workers(
-    field: Field, draws: list[tuple[Entrant[Scenario], int]], jobs: int
-) -> Generator[list[Played], None, None]:
-    from loky import BrokenProcessPool, ProcessPoolExecutor
-
-    room = psutil.virtual_memory().total // max(scenario.value.memory for scenario, _ in draws)
-    pool = ProcessPoolExecutor(min(jobs, len(draws), room))
-    try:
-        for future in [pool.submit(lambda *draw: list(field.play(*draw)), *d, {}) for d in draws]:
-            yield future.result()
-    except BrokenProcessPool as error:
-        raise ChildProcessError("A player killed its process, which ends the run.") from error
-    finally:
-        pool.shutdown(kill_workers=True)
-
-
-def _identity(
-    adversary: Entrant[Adversary], learner: Entrant[Learner], scenario: Entrant[Scenario], seed: int
-) -> dict[str, Any]:
-    fields = {
-        "adversary": adversary.name,
-        "learner": learner.name,
-        "setting": scenario.name,
-        "eta": float(scenario.value.eta),
-        "seed": seed,
-        "floor": None if (floor := scenario.value.floor) is None else float(floor),
-        "recipes": {
-            "adversary": adversary.recipe,
-            "learner": learner.recipe,
-            "scenario": scenario.recipe,
-        },
-    }
-    return fields | {"id": blake2b(json.dumps(fields).encode(), digest_size=6).hexdigest()}
-
-
-def _result(game: Game) -> dict[str, Any]:
-    return {
-        "status": "ok",
-        "message": game.note,
-        "error": game.error,
-        "degradation": game.degradation,
-        "class_errors": _by_name(game.class_errors),
-        "corrupted": int(game.corrupted.sum()),
-        "removed_clean": game.removed_clean,
-        "removed_corrupted": game.removed_corrupted,
-        "search": None if game.search is None else attrs.asdict(game.search),
-        "round_errors": [played.error for played in game.rounds],
-    }
-
-
-def _by_name(class_errors: dict[Any, float]) -> dict[str, float]:
-    return {str(label): error for label, error in class_errors.items()}
+    def _play_missing(self, field: Field, rows: Indices, on_game: OnGame | None) -> None:
+        work = field.work(np.flatnonzero(rows == MISSING).data)
+        worst: dict[tuple[int, int], float] = {}
+        with closing(self.crew.do(work)) as results:
+            for number, (outcome, plane) in results:
+                cell = field.grid.cell(number)
+                record = field.record(cell, outcome)
+                if plane and plane.error > worst.get((cell.scenario, cell.learner), -1):
+                    worst[cell.scenario, cell.learner] = plane.error
+                    self.folder.add_plane(attrs.evolve(plane, id=record.id))
+                rows[number] = self.folder.add_record(record)
+                if on_game is not None:
+                    on_game(record, len(rows))
+        for entrant in field.entrants:
+            overlook_play(entrant.fingerprint, *entrant.parts)

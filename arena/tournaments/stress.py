@@ -1,7 +1,7 @@
 """The worst attack on one learner: found on some seeds, and measured on others."""
 
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import attrs
@@ -11,15 +11,15 @@ from arena.core.errors import BadInput
 from arena.core.text import printable
 from arena.players.contracts import Adversary
 from arena.players.registry import as_adversary, as_learner
+from arena.records.failures import account, first_of_each
+from arena.records.results import Results
+from arena.records.summary import FLOOR_ATTACK, Standing
 from arena.scenarios.scenario import Scenario
 from arena.tournaments.doubts import FLOOR_SEEDS, doubts
 from arena.tournaments.entrants import enter_players
-from arena.tournaments.failures import account, first_of_each
-from arena.tournaments.records import Record
-from arena.tournaments.results import Results
-from arena.tournaments.runner import tournament
+from arena.tournaments.field import Field
+from arena.tournaments.runner import OnGame, Venue, venue
 from arena.tournaments.suites import members
-from arena.tournaments.summary import FLOOR_ATTACK, Standing
 
 SEARCH_SEEDS = 2
 
@@ -50,7 +50,7 @@ class Stress:
 
     def __repr__(self) -> str:
         call = f"arena.tournament({self.name!r}, learner, scenario, seeds={self.seeds})"
-        return "\n\n".join([self.report(call), *map(account, first_of_each(self.games))])
+        return "\n\n".join([self.report(call), *map(account, first_of_each(self.games.records))])
 
     def _lines(self, replay: str) -> Iterator[str]:
         first = self.games[0]
@@ -81,12 +81,28 @@ def stress(
     seeds: int = 5,
     jobs: int | None = 1,
     out: Any = None,
-    on_game: Callable[[Record, int], None] | None = None,
+    on_game: OnGame | None = None,
+    timeout: float | None = None,
+    scheduler: Any = None,
+    retry_failed: bool = False,
 ) -> Stress:
     """Find the worst of the adversaries on `seed` and the next, and measure it on `seeds` more.
 
     The result is a lower bound on the true worst case. The other arguments are `tournament`'s.
     """
+    with venue(jobs, timeout, scheduler, out, retry_failed) as place:
+        return stress_at(place, learner, scenario, seed, adversaries, seeds, on_game)
+
+
+def stress_at(
+    place: Venue,
+    learner: Any,
+    scenario: Scenario,
+    seed: int,
+    adversaries: Any,
+    seeds: int,
+    on_game: OnGame | None,
+) -> Stress:
     Number(at_least=0, whole=True).check("seed", seed)
     Number(at_least=2, at_most=10**6, whole=True).check("seeds", seeds)
     if not isinstance(scenario, Scenario):
@@ -98,7 +114,7 @@ def stress(
 
     def play(attacks: Any, chosen: range) -> tuple[Results, Standing]:
         watch = on_game and (lambda record, _: on_game(record, total))
-        games = tournament(attacks, [learner], scenario, chosen, jobs, out, watch)
+        games = place.play(Field.of(attacks, [learner], scenario, chosen), watch)
         _check(games)
         return games, games.summaries()[0].standings[0]
 

@@ -45,16 +45,17 @@ def test_the_default_table_is_one_block_of_80_columns():
     assert run.stdout.count("±") == 1 + 6 * 8
 
 
-def test_json_is_all_that_stdout_holds():
+def test_json_is_all_that_stdout_holds(capfd):
     run = arena("run", *SMALL, "-a", "mine.py:Noisy", "-l", "svm", "--eta", "0,0.1", "--json")
     games = [json.loads(line) for line in run.stdout.splitlines()]
+    games.sort(key=lambda game: (game["eta"], game["seed"]))
     assert [(g["eta"], g["seed"]) for g in games] == [(0, 0), (0, 1), (0.1, 0), (0.1, 1)]
     assert {(g["adversary"], g["learner"], g["status"]) for g in games} == {
         ("mine.py:Noisy", "svm", "ok")
     }
     assert all(g["degradation"] == g["error"] - g["clean_error"] for g in games)
     assert [g["corrupted"] > 0 for g in games] == [False, False, True, True]
-    assert "thinking" in run.stderr
+    assert capfd.readouterr() == ("", "thinking\n" * 4)
 
 
 def test_workers_and_compiled_code_print_to_stderr_too():
@@ -115,6 +116,11 @@ def test_a_csv_file_runs_and_replays_from_elsewhere(table, tmp_path, monkeypatch
         ("--data breast-cancer --box 0.5", "domain is empty"),
         ("--label kind", "--label goes with --data"),
         ("--out one.csv", "Cannot write"),
+        ("--timeout 0", "--timeout must be"),
+        ("--timeout nan", "--timeout must be"),
+        ("--jobs 0", "--jobs"),
+        ("--jobs 2 --scheduler tcp://127.0.0.1:1", "not both"),
+        ("--scheduler nonsense://x", "Cannot reach a Dask scheduler"),
         ("--first-seed -1", "seed must be"),
     ],
 )

@@ -1,5 +1,4 @@
 import json
-import os
 import sys
 
 import attrs
@@ -13,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 
 import arena
 from arena import Scenario
-from arena.tournaments.summary import significantly_below
+from arena.records.summary import significantly_below
 
 SMALL = Scenario(dim=5, samples=300, eta=0.1)
 
@@ -56,15 +55,6 @@ def test_adding_or_reordering_players_changes_no_other_game():
     assert errors(few).items() <= errors(many).items()
     game = arena.play("twin", "svm", SMALL, seed=4)
     assert errors(few)["twin", "svm", 0.1, 4] == (game.error, game.clean_error)
-
-
-def test_several_processes_give_the_same_games():
-    class Local(Counting):
-        pass
-
-    runs = [arena.tournament("twin", [Local(), "logistic"], SMALL, 3, jobs) for jobs in (1, 2)]
-    assert errors(runs[0]) == errors(runs[1])
-    assert not runs[1].failures
 
 
 def test_the_worst_case_is_the_largest_mean_and_has_a_t_interval():
@@ -190,19 +180,12 @@ def test_records_are_appended_with_their_versions(tmp_path):
     first = arena.tournament("far-outliers", "kls-uniform", SMALL, 2, out=folder)
     second = arena.tournament("far-outliers", "kls-uniform", SMALL, 3, out=folder)
     loaded = arena.Results.load(folder)
-    assert list(loaded) == [*first, *second]
+    assert list(loaded) == list(second) == [*first, second[2]]
     assert loaded.summaries() == second.summaries()
     line = json.loads((folder / "games.jsonl").read_text().splitlines()[0])
     assert line["format"] == 1
     assert line["versions"]["numpy"] == np.__version__
     assert line["removed_corrupted"] == line["corrupted"] > 0
-
-
-def test_a_torn_line_costs_only_itself(tmp_path):
-    (tmp_path / "games.jsonl").write_text('{"format": 1, "id": "ab')
-    results = arena.tournament("twin", "svm", SMALL, 2, out=tmp_path)
-    with pytest.warns(UserWarning, match="Line 1 .* damaged"):
-        assert list(arena.Results.load(tmp_path)) == list(results)
 
 
 def test_a_later_format_is_refused(tmp_path):
@@ -255,18 +238,3 @@ def test_a_suite_plays_by_name_and_its_search_is_recorded():
     assert len(results) > 1
     assert searched.adversary.startswith("auto")
     assert arena.replay(searched).search.chosen == searched.search["chosen"]
-
-
-class TellsItsProcess(arena.Learner):
-    def fit(self, sample, rng):
-        return arena.Halfspace(sample.y @ sample.X, note=str(os.getpid()))
-
-
-@pytest.mark.parametrize(("long_run", "here"), [(1e-9, 1), (1e9, 4)])
-def test_workers_take_over_a_run_only_once_it_proves_long(long_run, here, monkeypatch):
-    monkeypatch.setattr("arena.tournaments.runner.LONG_RUN", long_run)
-    monkeypatch.setattr("loky.cpu_count", lambda: 2)
-    field = "twin", TellsItsProcess(), arena.Scenario(dim=3, samples=50), 4
-    games = arena.tournament(*field, jobs=None)
-    assert [game.message for game in games].count(str(os.getpid())) == here
-    assert [game.error for game in games] == [game.error for game in arena.tournament(*field)]

@@ -7,8 +7,8 @@ from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier
 
 import arena
+from arena.records.planes import MOST_POINTS, STEPS, Plane
 from arena.report import picture
-from arena.tournaments.planes import MOST_POINTS, STEPS, Plane
 
 GAUSSIAN = arena.Scenario(dim=6, samples=5000, eta=0.1)
 

@@ -83,7 +83,7 @@ def test_a_run_from_memory_gets_no_command_that_would_play_other_games(table):
 
 
 def test_an_interrupted_run_says_so_until_it_is_completed():
-    run = command(*RUN, "-l", "svm", "-l", "mine.py:Impatient", "--out", "out")
+    run = command(*RUN, "-l", "svm", "-l", "mine.py:Impatient", "--out", "out", "--timeout", "inf")
     assert run.exit_code == 1
     assert "Partial run: 3 of 4 planned games have no record" in report()
     command(*RUN, "-l", "svm", "--out", "out")
@@ -123,7 +123,7 @@ def test_what_is_not_a_run_is_refused():
     record = json.loads(command(*RUN, "-l", "svm", "--json").stdout.splitlines()[0])
     Path("games.jsonl").write_text(json.dumps(record | {"error": "<b>"}))
     run = command("report", ".")
-    assert (run.exit_code, "its error is wrong" in run.stderr) == (2, True)
+    assert (run.exit_code, "got `str` - at `$.error`" in run.stderr) == (2, True)
 
 
 def test_many_scenarios_do_not_grow_the_page_without_bound(made_up, monkeypatch):

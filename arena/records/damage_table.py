@@ -10,8 +10,7 @@ from rich.cells import cell_len
 
 from arena.core.errors import listing
 from arena.core.text import counted, printable
-from arena.tournaments.records import Record
-from arena.tournaments.summary import FLOOR_TEST_LEVEL, Estimate, Standing, Summary
+from arena.records.summary import FLOOR_TEST_LEVEL, Estimate, Standing, Summary
 
 
 @attrs.frozen
@@ -152,10 +151,7 @@ def _remarks(summary: Summary) -> Iterator[str]:
                 f"{standing.learner} is significantly below the floor under twin (one-sided sign "
                 f"test, p <= {FLOOR_TEST_LEVEL}). Has it been told the target?"
             )
-    causes: dict[tuple[str, str | None, bool], list[Record]] = {}
-    for game in summary.unfinished:
-        player = game.adversary if game.culprit == "adversary" else game.learner
-        causes.setdefault((player, game.culprit, game.faulty), []).append(game)
+    causes = summary.unfinished.grouped(lambda kind: (kind.at_fault, kind.culprit, kind.faulty))
     for (player, role, faulty), games in causes.items():
         message = textwrap.shorten(games[0].message or "", 400, placeholder=" ...")
         tally = _games(games)

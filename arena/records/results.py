@@ -1,17 +1,18 @@
 """The records of a tournament."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, overload
 
 from arena.core.saving import save
-from arena.tournaments.failures import account, first_of_each
-from arena.tournaments.folder import GAMES, PLANES, PLANS, read_lines
-from arena.tournaments.planes import Plane
-from arena.tournaments.plans import Plan, unplayed
-from arena.tournaments.records import Record, as_record
-from arena.tournaments.summary import Standing, Summary, summarise
+from arena.records.failures import account, first_of_each
+from arena.records.folder import Folder
+from arena.records.games import Games
+from arena.records.planes import Plane
+from arena.records.plans import Plan, unplayed
+from arena.records.record import Record
+from arena.records.summary import Standing, Summary, observations, summarise
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,23 +24,19 @@ class Results(Sequence[Record]):
     def __init__(
         self, records: Iterable[Record], plans: Iterable[Plan] = (), planes: Iterable[Plane] = ()
     ) -> None:
-        self.records, self.plans = tuple(records), tuple(plans)
+        self.records, self.plans = Games.of(records), tuple(plans)
         self._planes = {(plane.id, plane.error): plane for plane in planes}
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str]) -> Self:
         """The games that were recorded with `out=folder`, or those of one file of records."""
-        games = Path(folder) if Path(folder).is_file() else Path(folder, GAMES)
-
-        def beside(name: str, kind: type) -> list[Any]:
-            path = games.with_name(name)
-            belongs = games.name == GAMES and path.exists()
-            return read_lines(path, lambda fields: kind(**fields)) if belongs else []
-
-        return cls(read_lines(games, as_record), beside(PLANS, Plan), beside(PLANES, Plane))
+        return cls(*Folder.read(folder).contents())
 
     def __len__(self) -> int:
         return len(self.records)
+
+    def __iter__(self) -> Iterator[Record]:
+        return iter(self.records)
 
     @overload
     def __getitem__(self, index: int) -> Record: ...
@@ -54,7 +51,7 @@ class Results(Sequence[Record]):
     @property
     def failures(self) -> list[Record]:
         """The games in which a player failed or broke a rule."""
-        return [record for record in self.records if record.faulty]
+        return list(self.records.where(lambda kind: kind.faulty))
 
     @property
     def unplayed(self) -> int:
@@ -63,19 +60,23 @@ class Results(Sequence[Record]):
 
     def worst_game(self, standing: Standing) -> tuple[Record, Plane | None] | None:
         """A learner's finished game with the largest error, and its plane if that was kept."""
-        games = [
-            (game, self._planes.get((game.id, game.error)))
-            for game in standing.games
-            if game.error is not None
-        ]
-        return max(games, key=lambda pair: (pair[0].error, pair[1] is not None), default=None)
+        games = standing.games
+        found = (
+            (error, (id, error) in self._planes, -place)
+            for place, (id, error) in enumerate(games.column("id", "error"))
+            if error is not None
+        )
+        if (worst := max(found, default=None)) is None:
+            return None
+        game = games[-worst[2]]
+        return game, self._planes.get((game.id, worst[0]))
 
     def summaries(self) -> list[Summary]:
         """The standings in each scenario."""
-        return summarise(self.records)
+        return summarise(observations(self.records))
 
     def table(self, width: int = 80) -> str:
-        from arena.tournaments.damage_table import render
+        from arena.records.damage_table import render
 
         return render(self.summaries(), width)
 
@@ -124,7 +125,8 @@ class Results(Sequence[Record]):
         return "\n\n".join([self.table(), *map(account, first_of_each(self.records))])
 
     def __repr__(self) -> str:
-        return f"<Results of {len(self):,} games, {len(self.failures):,} failed>"
+        failed = self.records.where(lambda kind: kind.faulty)
+        return f"<Results of {len(self):,} games, {len(failed):,} failed>"
 
 
 def _saved(text: str, file: str | os.PathLike[str] | None) -> str:

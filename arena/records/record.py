@@ -4,31 +4,20 @@ import json
 import platform
 from functools import cache
 from importlib.metadata import version
-from types import NoneType
 from typing import Any, Literal
 
 import attrs
+import msgspec
 
 from arena.core.errors import BadInput
 from arena.players.registry import Role
 
 FORMAT = 1
-Status = Literal["ok", "inapplicable", "illegal", "failed"]
-_NUMBER = (int, float)
-_TYPES: dict[Any, tuple[str, ...]] = {
-    str: ("id", "adversary", "learner", "status", "setting"),
-    int: ("seed",),
-    dict: ("class_errors", "clean_class_errors", "recipes", "versions"),
-    list: ("round_errors",),
-    _NUMBER: ("eta", "seconds"),
-    (*_NUMBER, NoneType): ("error", "clean_error", "constant_error", "floor"),
-    (int, NoneType): ("corrupted", "removed_clean", "removed_corrupted"),
-    (str, NoneType): ("culprit", "message", "traceback", "replay"),
-}
+Status = Literal["ok", "inapplicable", "illegal", "failed", "timeout"]
 
 
 @cache
-def _versions() -> dict[str, str]:
+def package_versions() -> dict[str, str]:
     packages = ("halfspace-arena", "numpy", "scipy", "scikit-learn")
     return {"python": platform.python_version()} | {name: version(name) for name in packages}
 
@@ -63,11 +52,16 @@ class Record:
     round_errors: list[float] = attrs.field(factory=list, repr=False)
     search: dict[str, Any] | None = attrs.field(default=None, repr=False)
     recipes: dict[str, Any] = attrs.field(repr=False)
-    versions: dict[str, str] = attrs.field(factory=_versions, repr=False)
+    versions: dict[str, str] = attrs.field(factory=package_versions, repr=False)
 
     @property
     def faulty(self) -> bool:
         return self.status not in ("ok", "inapplicable")
+
+    @property
+    def at_fault(self) -> str:
+        """The culprit's name. Where there is none, as for a note, the learner's."""
+        return self.adversary if self.culprit == "adversary" else self.learner
 
     def to_json(self) -> str:
         return json.dumps(attrs.asdict(self, recurse=False), allow_nan=False)
@@ -76,16 +70,22 @@ class Record:
 def as_record(fields: Any) -> Record:
     if isinstance(fields, Record):
         return fields
-    written = fields.get("format") if isinstance(fields, dict) else None
-    if isinstance(written, int) and written > FORMAT:
-        raise BadInput(f"The record has format {written}; upgrade halfspace-arena to read it.")
+    if isinstance(fields, dict) and isinstance(written := fields.get("format"), int):
+        _check_format(written)
     try:
-        record = Record(**fields)
-    except TypeError as error:
+        return checked(msgspec.convert(fields, Record))
+    except msgspec.ValidationError as error:
         raise BadInput(f"This is not the record of a game: {error}.") from error
-    wrong = [
-        n for t, names in _TYPES.items() for n in names if not isinstance(getattr(record, n), t)
-    ]
-    if wrong or record.recipes.keys() != {"adversary", "learner", "scenario"}:
-        raise BadInput(f"This is not the record of a game: its {[*wrong, 'recipes'][0]} is wrong.")
+
+
+def checked(record: Record) -> Record:
+    """What the types of its fields do not settle."""
+    _check_format(record.format)
+    if record.recipes.keys() != {"adversary", "learner", "scenario"}:
+        raise BadInput("This is not the record of a game: its recipes are wrong.")
     return record
+
+
+def _check_format(written: int) -> None:
+    if written > FORMAT:
+        raise BadInput(f"The record has format {written}; upgrade halfspace-arena to read it.")

@@ -1,0 +1,115 @@
+"""Which code is the user's own and which is installed, and what that code is."""
+
+import ast
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache, lru_cache
+from hashlib import blake2b
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, resolve_name
+from pathlib import Path
+
+import attrs
+
+OUR_PACKAGES = ("arena", "adversaries", "learners")
+KNOWN_BY_VERSION = ("numpy", "scipy", "sklearn", "pandas")
+
+
+@attrs.frozen
+class Source:
+    """A module's file and its bytes. `folders` are where a package keeps its modules."""
+
+    file: str
+    text: bytes
+    folders: list[str] | None
+
+    @property
+    def compiled(self) -> bool:
+        return Path(self.file).suffix not in (".py", "")
+
+
+def is_installed(name: str) -> bool:
+    """Whether a module is Python's, a library's or ours, and so not the user's to edit."""
+    top = name.partition(".")[0]
+    if top in OUR_PACKAGES or top in sys.builtin_module_names:
+        return True
+    file, folders = _place(top)
+    return any(map(_in_library, [file] if file else folders or []))
+
+
+def own_sources(names: Iterable[str]) -> dict[str, Source]:
+    """Those of these modules that are the user's own, and of all that they import in turn."""
+    found: dict[str, Source] = {}
+    waiting = list(names)
+    while waiting:
+        name = waiting.pop()
+        if not name or name == "__main__" or name in found or is_installed(name):
+            continue
+        file, folders = _place(name)
+        if file or folders is not None:
+            source = found[name] = Source(file, Path(file).read_bytes() if file else b"", folders)
+            parent = name.rpartition(".")[0]
+            package = parent if folders is None else name
+            waiting += [parent, *(() if source.compiled else imports(source.text, package))]
+    return found
+
+
+@lru_cache(maxsize=256)
+def imports(text: str | bytes, package: str) -> tuple[str, ...]:
+    """The modules that this code may import, in its functions too."""
+
+    def named(node: ast.AST) -> Iterator[str]:
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            with suppress(ImportError):
+                base = resolve_name("." * node.level + (node.module or ""), package)
+                yield from (base, *(f"{base}.{alias.name}" for alias in node.names))
+
+    try:
+        return tuple(name for node in ast.walk(ast.parse(text)) for name in named(node))
+    except SyntaxError:
+        return ()
+
+
+def stamp(name: str) -> str:
+    """What changes whenever the installed package that holds this module does."""
+    top = name.partition(".")[0]
+    if top in sys.stdlib_module_names:
+        return ""
+    if top in KNOWN_BY_VERSION:
+        return str(sys.modules[top].__version__)
+    return _contents(OUR_PACKAGES if top in OUR_PACKAGES else (top,))
+
+
+@cache
+def _contents(packages: tuple[str, ...]) -> str:
+    digest = blake2b(digest_size=8)
+    for file, folders in map(_place, packages):
+        inside = [path for folder in folders or () for path in Path(folder).rglob("*.py")]
+        for path in sorted(inside) or [Path(file)] * bool(file):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def _place(name: str) -> tuple[str, list[str] | None]:
+    """A module's file, or "", and a package's folders. Nothing is imported to find them."""
+    if (module := sys.modules.get(name)) is not None:
+        file, folders = vars(module).get("__file__"), vars(module).get("__path__")
+    else:
+        parent, _, last = name.rpartition(".")
+        # Under its whole name, a namespace package would look for its parent among those loaded.
+        spec = PathFinder.find_spec(last, _place(parent)[1] or []) if parent else find_spec(name)
+        if spec is None:
+            return "", None
+        file, folders = spec.origin if spec.has_location else None, spec.submodule_search_locations
+    return file or "", None if folders is None else list(folders)
+
+
+@cache
+def _in_library(file: str) -> bool:
+    path = Path(file)
+    packaged = "site-packages" in path.parts or "dist-packages" in path.parts
+    return packaged or path.is_relative_to(sysconfig.get_path("stdlib"))

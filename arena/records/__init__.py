@@ -1,0 +1,1 @@
+"""What games leave behind: records, a run's folder, and the standings."""

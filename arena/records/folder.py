@@ -1,0 +1,92 @@
+"""A run's folder: files of one JSON object a line, to which one run at a time appends."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import attrs
+import msgspec
+
+from arena.records.games import Games, Store
+from arena.records.journal import Journal, locked, parsed, read_lines
+from arena.records.planes import Plane
+from arena.records.plans import Plan, in_order
+from arena.records.record import Record, as_record, checked
+
+GAMES, PLANS, PLANES = "games.jsonl", "plans.jsonl", "planes.jsonl"
+T = TypeVar("T")
+
+
+@attrs.define
+class Folder:
+    """What has been recorded. What is added goes to the journals too, if it has any."""
+
+    store: Store = attrs.field(factory=Store)
+    plans: list[Plan] = attrs.field(factory=list)
+    planes: list[Plane] = attrs.field(factory=list)
+    _journals: dict[str, Journal] = attrs.field(factory=dict)
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str]) -> "Folder":
+        """A folder, or one file of records."""
+        games, folder = Path(path) if Path(path).is_file() else Path(path, GAMES), cls()
+        for record in read_lines(games, _record):
+            folder.store.add(record)
+        if games.name == GAMES:
+            folder.plans += _beside(games, PLANS, Plan)
+            folder.planes += _beside(games, PLANES, Plane)
+        return folder
+
+    @classmethod
+    @contextmanager
+    def open(cls, path: str | os.PathLike[str] | None) -> Iterator["Folder"]:
+        """For writing, which no other run may do meanwhile. With no path it is in memory alone."""
+        if path is None:
+            yield cls()
+            return
+        with ExitStack() as stack:
+            stack.enter_context(locked(Path(path)))
+            names = GAMES, PLANS, PLANES
+            journals = {name: stack.enter_context(Journal(Path(path, name))) for name in names}
+            folder = cls.read(path)
+            folder._journals = journals
+            yield folder
+
+    def contents(self) -> tuple[Games, list[Plan], list[Plane]]:
+        return in_order(self.store.games(), self.plans), self.plans, self.planes
+
+    def add_plan(self, plan: Plan) -> None:
+        if plan not in self.plans:
+            self._write(PLANS, plan)
+            self.plans.append(plan)
+
+    def add_plane(self, plane: Plane) -> None:
+        self._write(PLANES, plane)
+        self.planes.append(plane)
+
+    def add_record(self, record: Record) -> int:
+        """Gives its row in the store."""
+        self._write(GAMES, record)
+        return self.store.add(record)
+
+    def _write(self, name: str, entry: Plan | Plane | Record) -> None:
+        if self._journals:
+            self._journals[name].append(entry.to_json().encode())
+
+
+_decode = msgspec.json.Decoder(Record).decode
+
+
+def _record(line: bytes) -> Record:
+    try:
+        return checked(_decode(line))
+    except msgspec.DecodeError:
+        # The slower way tells damage from a stranger, and takes a file name that is not Unicode.
+        return as_record(parsed(line))
+
+
+def _beside(games: Path, name: str, kind: Callable[..., T]) -> Iterator[T]:
+    if (path := games.with_name(name)).exists():
+        yield from read_lines(path, lambda line: kind(**parsed(line)))

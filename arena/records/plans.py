@@ -1,0 +1,99 @@
+"""What a run set out to play, so that its records can be told from a part of them."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
+from typing import Any, Self
+
+import attrs
+import numpy as np
+
+from arena.core.matrices import Indices
+from arena.records.games import Games
+from arena.records.record import Record
+
+Entry = tuple[str, Any]
+"""A name and a recipe."""
+Key = tuple[str, str]
+Pairing = tuple[Key, ...]
+"""A scenario, an adversary and a learner."""
+
+
+def _entries(given: Iterable[Any]) -> list[Entry]:
+    return [(str(name), recipe) for name, recipe in given]
+
+
+def _seeds(given: Iterable[Any]) -> list[int]:
+    return sorted(set(map(int, given)))
+
+
+@attrs.frozen
+class Plan:
+    """Every combination of these. `directory` is where the run was started."""
+
+    scenarios: list[Entry] = attrs.field(converter=_entries)
+    adversaries: list[Entry] = attrs.field(converter=_entries)
+    learners: list[Entry] = attrs.field(converter=_entries)
+    seeds: list[int] = attrs.field(converter=_seeds)
+    directory: str = attrs.field(default="", converter=str)
+
+    @classmethod
+    def covering(cls, games: Games) -> Self:
+        """The smallest plan that has all of these games."""
+        scenarios, adversaries, learners = (
+            {key(entry): entry for entry in column}.values()
+            for column in zip(*map(_entered, games.kinds), strict=True)
+        )
+        return cls(scenarios, adversaries, learners, games.column("seed"))
+
+    def to_json(self) -> str:
+        return json.dumps(attrs.asdict(self, recurse=False))
+
+    def pairings(self) -> Iterator[Pairing]:
+        return product(*([key(entry) for entry in side] for side in self.sides))
+
+    @property
+    def sides(self) -> tuple[list[Entry], ...]:
+        return self.scenarios, self.adversaries, self.learners
+
+
+def unplayed(plans: Iterable[Plan], games: Games) -> int:
+    """How many games some plan has, and no record."""
+    planned: dict[Pairing, list[list[int]]] = {}
+    for plan in plans:
+        for pairing in plan.pairings():
+            planned.setdefault(pairing, []).append(plan.seeds)
+    played, missing = games.grouped(pairing_of), 0
+    for pairing, lists in planned.items():
+        seeds = set[int]().union(*lists)
+        seeds.difference_update(played[pairing].column("seed") if pairing in played else ())
+        missing += len(seeds)
+    return missing
+
+
+def in_order(games: Games, plans: Sequence[Plan]) -> Games:
+    """By scenario, seed, learner and adversary, as planned, whichever game ended first."""
+
+    def ranks(side: int) -> Indices:
+        known = dict.fromkeys(key(entry) for plan in plans for entry in plan.sides[side])
+        rank = {entry: place for place, entry in enumerate(known)}
+        return games.numbered(lambda kind: rank.setdefault(key(_entered(kind)[side]), len(rank)))
+
+    seeds = np.fromiter(games.column("seed"), float, len(games))
+    return games[np.lexsort((ranks(1), ranks(2), seeds, ranks(0)))]
+
+
+def pairing_of(record: Record) -> Pairing:
+    return tuple(map(key, _entered(record)))
+
+
+def key(entry: Entry) -> Key:
+    return entry[0], json.dumps(entry[1])
+
+
+def _entered(record: Record) -> tuple[Entry, Entry, Entry]:
+    return (
+        (record.setting, record.recipes["scenario"]),
+        (record.adversary, record.recipes["adversary"]),
+        (record.learner, record.recipes["learner"]),
+    )

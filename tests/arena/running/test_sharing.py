@@ -1,3 +1,5 @@
+from functools import partial
+
 import attrs
 import pytest
 
@@ -47,15 +49,13 @@ def test_sharing_changes_no_game(rounds):
     scenarios = [first, *(attrs.evolve(first, **change) for change in changes)]
     by_name = {str(scenario): scenario for scenario in scenarios}
     for record in arena.tournament(attacks, ["perceptron", "trimmed"], scenarios, seeds=[3]):
-        if record.status == "ok":
-            game = arena.play(record.adversary, record.learner, by_name[record.setting], 3)
-            assert record.round_errors == [played.error for played in game.rounds]
-            assert (record.clean_error, record.corrupted) == (
-                game.clean_error,
-                game.corrupted.sum(),
-            )
-        else:
-            assert (record.status, "append" in record.setting) == ("inapplicable", True)
+        again = partial(arena.play, record.adversary, record.learner, by_name[record.setting], 3)
+        if record.status == "inapplicable":
+            pytest.raises(arena.Inapplicable, again)
+            continue
+        game = again()
+        assert record.round_errors == [played.error for played in game.rounds]
+        assert (record.clean_error, record.corrupted) == (game.clean_error, game.corrupted.sum())
 
 
 def test_a_learner_that_writes_into_its_sample_spoils_no_other_game():

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, NoReturn
 
 import attrs
@@ -18,6 +19,7 @@ from arena.engine.referee import Move, Referee
 from arena.engine.view import History, NoLearner, Turn, View
 from arena.players.contracts import Adversary, SearchReport
 from arena.players.registry import as_adversary, name_of
+from arena.scenarios.domain import Domain
 from arena.scenarios.scenario import Scenario
 from arena.scenarios.table import Table
 
@@ -52,10 +54,6 @@ class Oracle:
         """In place of a scenario and a seed, the engine passes the draw that games share."""
         self._nature = scenario if isinstance(scenario, Nature) else Nature.draw(scenario, seed)
         self._adversary = as_adversary(adversary)
-        self._rng = stream(self._nature.seed, "adversary")
-        # The adversary gets copies, so that nothing it writes reaches this game or another.
-        self._shown_target = attrs.evolve(self._nature.target)
-        self._shown_domain = attrs.evolve(self._nature.domain)
         self._memory: dict[Any, Any] = {}
         self._turns: list[Turn] = []
         self._dealt: list[Sample] = []
@@ -107,6 +105,15 @@ class Oracle:
         """The examples of every round so far."""
         self._dealt = [join(self._dealt)]
         return self._dealt[0][:]
+
+    @cached_property
+    def _rng(self) -> np.random.Generator:
+        return stream(self._nature.seed, "adversary")
+
+    @cached_property
+    def _shown(self) -> tuple[Halfspace, Domain]:
+        """The adversary gets copies, so that nothing it writes reaches this game or another."""
+        return attrs.evolve(self._nature.target), attrs.evolve(self._nature.domain)
 
     def _play(self, rehearse: Rehearsal, script: Script | None = None) -> None:
         nature, scenario, index = self._nature, self._nature.scenario, len(self._turns)
@@ -164,11 +171,12 @@ class Oracle:
             rest = self._referee(join([referee.clean, later]), heads, referee.round)
             return self._view(rest, referee.round + 1, rehearse)
 
+        target, domain = self._shown
         return View(
             dim=nature.clean.dim,
-            target=self._shown_target,
+            target=target,
             distribution=nature.distribution,
-            domain=self._shown_domain,
+            domain=domain,
             noise=scenario.noise,
             eta=scenario.eta,
             budget=referee.budget,

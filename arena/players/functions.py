@@ -12,6 +12,7 @@ from arena.players.contracts import Adversary, Learner
 
 Function = Callable[..., Any]
 OF_INSTANCE = ".__class__"
+DECLARATION = type(attrs.field())
 
 
 class FunctionPlayer:
@@ -82,9 +83,7 @@ def _player(function: Function, base: type, first: str, **body: Any) -> Any:
         raise BadInput(f"{name} must take ({first}, rng), and then only arguments with defaults.")
     body |= {"function": staticmethod(function), "__doc__": function.__doc__}
     fields = {
-        p.name: p.default
-        if type(p.default) is type(attrs.field())
-        else attrs.field(default=p.default)
+        p.name: p.default if type(p.default) is DECLARATION else attrs.field(default=p.default)
         for p in parameters[2:]
     }
     for taken in fields.keys() & {*dir(base), *body}:

@@ -11,7 +11,7 @@ from arena.core import names
 from arena.core.errors import BadInput, unknown
 from arena.players.contracts import Adversary, Learner
 from arena.players.estimator import Estimator
-from arena.players.functions import FunctionPlayer, own_name
+from arena.players.functions import DECLARATION, FunctionPlayer, own_name
 
 Role = Literal["adversary", "learner"]
 GROUPS: dict[Role, str] = {"adversary": "arena.adversaries", "learner": "arena.learners"}
@@ -64,7 +64,7 @@ def _no_player(role: Role, head: str, found: object) -> BadInput:
 def _check_declared(cls: type) -> None:
     """Without attrs a parameter stays a bare declaration, which fails far from its cause."""
     for name, value in vars(cls).items():
-        if type(value) is type(attrs.field()):
+        if type(value) is DECLARATION:
             raise BadInput(f"{cls.__name__} declares {name}, so it needs @attrs.frozen above it.")
 
 

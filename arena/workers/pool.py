@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from multiprocessing.connection import wait
+from typing import Any
 
 import psutil
 from loky import cpu_count
@@ -43,7 +44,7 @@ class Pool:
                 worker.open(parcel)
                 if worker.idle:
                     worker.assign(dealer.deal(worker))
-            channels = {worker.process.channel: worker for worker in workers}
+            channels: dict[Any, Worker] = {worker.process.channel: worker for worker in workers}
             for channel in wait(channels, SECONDS_BETWEEN_CHECKS):
                 yield from channels[channel].receive()
             if time.monotonic() - checked >= SECONDS_BETWEEN_CHECKS:

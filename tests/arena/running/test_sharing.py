@@ -51,7 +51,8 @@ def test_sharing_changes_no_game(rounds):
     for record in arena.tournament(attacks, ["perceptron", "trimmed"], scenarios, seeds=[3]):
         again = partial(arena.play, record.adversary, record.learner, by_name[record.setting], 3)
         if record.status == "inapplicable":
-            pytest.raises(arena.Inapplicable, again)
+            with pytest.raises(arena.Inapplicable):
+                again()
             continue
         game = again()
         assert record.round_errors == [played.error for played in game.rounds]

@@ -1,30 +1,14 @@
-"""Start-up, the engine's own cost, and the baselines against scikit-learn on one thread."""
+"""Start-up, and the engine's own cost."""
 
 import subprocess
 import sys
-import warnings
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression, SGDClassifier
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
-from sklearn.svm import LinearSVC
-from threadpoolctl import threadpool_limits
 from timing import print_table, seconds
 
 import arena
-import learners
-
-ONE_PASS = {"max_iter": 1, "tol": None, "shuffle": False, "average": True}
-PERCEPTRON = {"loss": "perceptron", "penalty": None, "learning_rate": "constant", "eta0": 1}
-PEERS = [
-    (learners.Logistic(), LogisticRegression),
-    (learners.SVM(), LinearSVC),
-    (learners.Perceptron(), partial(SGDClassifier, **PERCEPTRON, **ONE_PASS)),
-]
-SIZES = [(1_000, 10, 0), (30_000, 40, 0), (30_000, 40, 0.5), (300_000, 80, 0), (10_000, 500, 0)]
 
 
 class Flip(arena.Adversary):
@@ -62,19 +46,5 @@ def engine():
     yield "the same through `play` on `cube`, scored on 100,000 examples", f"{1000 * cost:.1f} ms"
 
 
-def speed_ups(m, n, offset):
-    scenario = arena.Scenario(dim=n, samples=m, offset=offset)
-    attacks = ("twin", "mean-pull", "far-outliers")
-    samples = [arena.Oracle(scenario, attack, seed=100).draw(m) for attack in attacks]
-    yield f"{m:,} × {n}" + ", off the origin" * bool(offset)
-    for ours, peer in PEERS:
-        model = make_pipeline(StandardScaler(), peer()) if offset else peer(fit_intercept=False)
-        theirs = sum(seconds(partial(model.fit, sample.X, sample.y)) for sample in samples)
-        yield f"{theirs / sum(seconds(partial(ours.fit, sample, None)) for sample in samples):.1f}"
-
-
 if __name__ == "__main__":
-    warnings.simplefilter("ignore")
     print_table(["What", "Time"], engine())
-    with threadpool_limits(1):
-        print_table(["Sample", "logistic", "svm", "perceptron"], (speed_ups(*s) for s in SIZES))

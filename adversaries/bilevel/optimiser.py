@@ -5,7 +5,7 @@ from abc import abstractmethod
 
 import attrs
 import numpy as np
-from scipy import sparse
+import scipy
 
 from adversaries.bilevel.region import Region
 from adversaries.bilevel.setting import Setting
@@ -14,7 +14,7 @@ from adversaries.parts.geometry import POINT_NOISE_MODELS, Geometry
 from adversaries.parts.memory import facts, remember, whole_game
 from arena import Adversary, Inapplicable, Move, View, parameter
 from arena.core.checks import Number
-from arena.core.matrices import Array, Matrix, dense, stack
+from arena.core.matrices import Array, Matrix, dense, is_sparse, stack
 
 UNSET_OR_POSITIVE = Number(above=0, optional=True)
 # Poison is made in dense blocks of this many values, so that a sparse table's stays sparse.
@@ -84,7 +84,7 @@ class Optimiser(Adversary):
             noise = space.whitening.colour(space.scatter(len(X), space.across(1), rng))
             X = region.project(X + self.spread * (dense(noise) - space.whitening.centre))
         rows = region.rows(X, rng)
-        return sparse.csr_array(rows) if sparse.issparse(view.sample.X) else rows
+        return scipy.sparse.csr_array(rows) if is_sparse(view.sample.X) else rows
 
 
 @attrs.frozen

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import attrs
 import numpy as np
-from scipy import sparse
+import scipy
 
 from adversaries.bilevel.surrogate import Surrogate
 from adversaries.parts.memory import facts, remember
@@ -76,7 +76,7 @@ class Training:
         clean, design, Z = self.clean, self.clean.design, self.embed(poison.X)
         if design.shift is not None:
             Z = Z + design.shift
-        added = Z if isinstance(design.rows, np.ndarray) else sparse.csr_array(Z)
+        added = Z if isinstance(design.rows, np.ndarray) else scipy.sparse.csr_array(Z)
         return attrs.evolve(
             clean,
             design=attrs.evolve(design, rows=stack([design.rows, added])),

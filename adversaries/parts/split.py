@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import attrs
 import numpy as np
-from scipy import sparse
+import scipy
 
 from adversaries.parts.geometry import Geometry
 from adversaries.parts.memory import remember
 from arena import Adversary, Move, View
-from arena.core.matrices import Indices, as_matrix, stack
+from arena.core.matrices import Indices, as_matrix, is_sparse, stack
 from arena.engine.referee import as_rows
 
 
@@ -47,7 +47,7 @@ def split(view: View, parts: Sequence[Part], rng: np.random.Generator) -> Move:
     # The parts may differ in whether their rows are sparse.
     blocks = [move.X for move in moves]
     X = stack(
-        [sparse.csr_array(X) for X in blocks] if any(map(sparse.issparse, blocks)) else blocks
+        [scipy.sparse.csr_array(X) for X in blocks] if any(map(is_sparse, blocks)) else blocks
     )
     y = np.concatenate([move.y for move in moves])
     if view.noise == "append":

@@ -4,7 +4,7 @@ from typing import Self
 
 import attrs
 import numpy as np
-from scipy import sparse
+import scipy
 
 from arena.core.matrices import Array, Indices, Matrix, column_moments, dense
 
@@ -51,9 +51,9 @@ class Whitening:
             X = np.tile(self.centre, (len(T), 1))
             X[:, self.columns] = values
             return X
-        packed = sparse.csr_array(values)
+        packed = scipy.sparse.csr_array(values)
         parts = packed.data, self.columns[packed.indices], packed.indptr
-        return sparse.csr_array(parts, shape=(len(T), len(self.centre)))
+        return scipy.sparse.csr_array(parts, shape=(len(T), len(self.centre)))
 
     def whiten(self, X: Matrix) -> Array:
         return (dense(X[:, self.columns]) - self.centre[self.columns]) @ self.inverse

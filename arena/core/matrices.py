@@ -1,28 +1,33 @@
 """Operations that take dense and sparse rows alike, and do not overflow on huge values."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, Union
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import sparse
 
 Array: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
-Matrix: TypeAlias = Array | sparse.csr_array
+# scipy.sparse takes longer to import than numpy, and scipy loads it when it is first named.
+Matrix: TypeAlias = Union[Array, "scipy.sparse.csr_array"]
 
 # Values that are worked on at a time: they fit in the cache, and X is never copied whole.
 BLOCK = 2**17
+
+
+def is_sparse(X: Any) -> bool:
+    return not isinstance(X, np.ndarray | list | tuple) and scipy.sparse.issparse(X)
 
 
 def as_matrix(X: Any, copy: bool = False) -> Matrix:
     """X in float64: a C-ordered array or, if X is sparse, a new CSR array in canonical form."""
     if np.iscomplexobj(X):
         raise ValueError("complex numbers are not allowed")
-    if not sparse.issparse(X):
+    if not is_sparse(X):
         return np.array(X, dtype=np.float64, order="C", copy=copy or None)
-    rows = sparse.csr_array(X, dtype=np.float64, copy=True)
+    rows = scipy.sparse.csr_array(X, dtype=np.float64, copy=True)
     rows.sum_duplicates()
     rows.eliminate_zeros()
     return rows
@@ -51,7 +56,7 @@ def with_entries(X: Matrix, values: NDArray[Any]) -> Matrix:
     """A matrix of X's shape and sparsity that holds other values."""
     if isinstance(X, np.ndarray):
         return values
-    return sparse.csr_array((values, X.indices.copy(), X.indptr.copy()), shape=X.shape)
+    return scipy.sparse.csr_array((values, X.indices.copy(), X.indptr.copy()), shape=X.shape)
 
 
 def with_columns(X: Matrix, columns: Indices, values: Array) -> Matrix:
@@ -63,8 +68,8 @@ def with_columns(X: Matrix, columns: Indices, values: Array) -> Matrix:
         X[:, columns] = values
         return X
     others = with_entries(X, np.where(np.isin(X.indices, columns), 0, X.data))
-    block = sparse.coo_array(values)
-    return others + sparse.csr_array((block.data, (block.row, columns[block.col])), X.shape)
+    block = scipy.sparse.coo_array(values)
+    return others + scipy.sparse.csr_array((block.data, (block.row, columns[block.col])), X.shape)
 
 
 def sealed(array: NDArray[Any]) -> NDArray[Any]:
@@ -78,13 +83,13 @@ def read_only(X: Matrix) -> Matrix:
     if isinstance(X, np.ndarray):
         return sealed(X.view())
     parts = tuple(sealed(part.view()) for part in (X.data, X.indices, X.indptr))
-    return sparse.csr_array(parts, shape=X.shape)
+    return scipy.sparse.csr_array(parts, shape=X.shape)
 
 
 def stack(blocks: Sequence[Matrix]) -> Matrix:
     if isinstance(blocks[0], np.ndarray):
         return np.concatenate(blocks)
-    return sparse.vstack(blocks, format="csr")
+    return scipy.sparse.vstack(blocks, format="csr")
 
 
 def row_blocks(X: Matrix) -> Iterator[tuple[slice, Matrix]]:

@@ -2,7 +2,7 @@ import attrs
 import numpy as np
 
 from arena.core.checks import Number
-from arena.core.matrices import Array, Mask, column_moments
+from arena.core.matrices import Array, Mask, column_moments, row_blocks
 from learners.filters.sieve import Filter, Sieve
 from learners.parts.design import Design, Scaling
 
@@ -50,4 +50,5 @@ def _distances_from_core(sieve: Sieve, common: Mask) -> Array:
     mean, deviation = column_moments(design.rows, core.astype(float))
     # A feature that is mostly 0 varies little in the core, with or without poison.
     deviation = np.where(common, np.maximum(deviation, MOST_SHRINKAGE), 1)
-    return Design.standardised(design.rows, Scaling(mean, deviation, 1)).lengths
+    scaling, blocks = Scaling(mean, deviation, 1), row_blocks(design.rows)
+    return np.concatenate([Design.standardised(block, scaling).lengths for _, block in blocks])

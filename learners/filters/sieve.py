@@ -41,7 +41,7 @@ class Sieve:
             return Design.of(sample)
         # Removed rows become zeros, since they might overflow on the scale of the rest.
         X = with_entries(sample.X, entries(sample.X) * by_row(sample.X, self.kept.astype(float)))
-        return Design.standardised(X, Scaling.of(Sample(X, sample.y, self.masses)))
+        return Design.standardised(X, Scaling.of(Sample(X, sample.y, self.masses)), overwrite=True)
 
     @property
     def shares(self) -> Array:

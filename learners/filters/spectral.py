@@ -47,8 +47,8 @@ class SpectralFilter(Filter):
             if shares @ squares <= self.slack * clean_edge(n, 1 / float(shares @ shares)) / n:
                 return
             ranked = sieve.above(squares, 0)
-            count = _tail_length(squares[ranked], shares[ranked], n, least)
-            if sieve.remove(ranked[:count]).size == 0:
+            squares, shares = squares[ranked], shares[ranked]
+            if sieve.remove(ranked[: _tail_length(squares, shares, n, least)]).size == 0:
                 return
 
 

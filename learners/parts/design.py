@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import attrs
 import numpy as np
-from scipy import sparse
+import scipy
 
 from arena import Halfspace, Sample
 from arena.core.matrices import (
@@ -77,9 +77,10 @@ class Design:
         return cls(X).shortened(LONGEST_ROW)
 
     @classmethod
-    def standardised(cls, X: Matrix, scaling: Scaling) -> "Design":
+    def standardised(cls, X: Matrix, scaling: Scaling, overwrite: bool = False) -> "Design":
         factor = scaling.factor
-        values, shift = entries(X) * by_column(X, factor), scaling.mean * factor
+        values = np.multiply(entries(X), by_column(X, factor), entries(X) if overwrite else None)
+        shift = scaling.mean * factor
         if not isinstance(X, np.ndarray):
             return cls(with_entries(X, values), shift, scaling)
         values -= shift
@@ -90,7 +91,7 @@ class Design:
         if isinstance(self.rows, np.ndarray):
             rows = np.hstack([self.rows, ones])
         else:
-            rows = sparse.hstack([self.rows, sparse.csr_array(ones)], format="csr")
+            rows = scipy.sparse.hstack([self.rows, scipy.sparse.csr_array(ones)], format="csr")
         shift = None if self.shift is None else np.append(self.shift, 0)
         return Design(rows, shift, self.scaling, intercept=True)
 

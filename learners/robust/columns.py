@@ -4,7 +4,7 @@ from typing import Self
 
 import attrs
 import numpy as np
-from scipy import sparse
+import scipy
 
 from arena.core.matrices import (
     Array,
@@ -76,7 +76,7 @@ class Columns:
 def _in_every_row(X: Matrix, row: Array) -> Matrix:
     if isinstance(X, np.ndarray):
         return row
-    return sparse.csr_array(np.ones((X.shape[0], 1))) @ sparse.csr_array(row[None])
+    return scipy.sparse.csr_array(np.ones((X.shape[0], 1))) @ scipy.sparse.csr_array(row[None])
 
 
 def _bulk(deviations: Matrix) -> Array:
@@ -87,7 +87,9 @@ def _bulk(deviations: Matrix) -> Array:
     """
     bulk, largest = _quantile(deviations, BULK), column_range(deviations)[1]
     doubtful = np.flatnonzero((bulk == 0) & (largest > GULF**0.5))
-    rare = sparse.csc_array(deviations[:, doubtful])
+    if doubtful.size == 0:
+        return bulk
+    rare = scipy.sparse.csc_array(deviations[:, doubtful])
     counts = np.diff(rare.indptr)
     ordered = rare.data[np.lexsort([rare.data, np.repeat(doubtful, counts)])]
     small, large = ordered[rare.indptr[:-1] + counts // 5], largest[doubtful]

@@ -9,11 +9,12 @@ from typing import TypeVar
 import attrs
 import msgspec
 
-from arena.records.games import Games, Store
+from arena.records.games import Games
 from arena.records.journal import Journal, locked, parsed, read_lines
 from arena.records.planes import Plane
 from arena.records.plans import Plan, in_order
 from arena.records.record import Record, as_record, checked
+from arena.records.store import Store
 
 GAMES, PLANS, PLANES = "games.jsonl", "plans.jsonl", "planes.jsonl"
 T = TypeVar("T")
@@ -54,8 +55,12 @@ class Folder:
             folder._journals = journals
             yield folder
 
+    @property
+    def games(self) -> Games:
+        return Games.all_in(self.store)
+
     def contents(self) -> tuple[Games, list[Plan], list[Plane]]:
-        return in_order(self.store.games(), self.plans), self.plans, self.planes
+        return in_order(self.games, self.plans), self.plans, self.planes
 
     def add_plan(self, plan: Plan) -> None:
         if plan not in self.plans:

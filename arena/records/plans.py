@@ -23,8 +23,14 @@ def _entries(given: Iterable[Any]) -> list[Entry]:
     return [(str(name), recipe) for name, recipe in given]
 
 
-def _seeds(given: Iterable[Any]) -> list[int]:
-    return sorted(set(map(int, given)))
+def _seeds(given: Any) -> Sequence[int]:
+    """In order, and as a range if they have no gaps."""
+    if isinstance(given, dict):
+        return range(given["from"], given["to"] + 1)
+    if isinstance(given, range) and given.step == 1:
+        return given
+    seeds = sorted(set(map(int, given)))
+    return range(seeds[0], seeds[-1] + 1) if seeds and seeds[-1] - seeds[0] < len(seeds) else seeds
 
 
 @attrs.frozen
@@ -34,7 +40,7 @@ class Plan:
     scenarios: list[Entry] = attrs.field(converter=_entries)
     adversaries: list[Entry] = attrs.field(converter=_entries)
     learners: list[Entry] = attrs.field(converter=_entries)
-    seeds: list[int] = attrs.field(converter=_seeds)
+    seeds: Sequence[int] = attrs.field(converter=_seeds)
     directory: str = attrs.field(default="", converter=str)
 
     @classmethod
@@ -47,7 +53,10 @@ class Plan:
         return cls(scenarios, adversaries, learners, games.column("seed"))
 
     def to_json(self) -> str:
-        return json.dumps(attrs.asdict(self, recurse=False))
+        fields = attrs.asdict(self, recurse=False)
+        if isinstance(self.seeds, range):
+            fields["seeds"] = {"from": self.seeds[0], "to": self.seeds[-1]}
+        return json.dumps(fields)
 
     def pairings(self) -> Iterator[Pairing]:
         return product(*([key(entry) for entry in side] for side in self.sides))
@@ -59,15 +68,16 @@ class Plan:
 
 def unplayed(plans: Iterable[Plan], games: Games) -> int:
     """How many games some plan has, and no record."""
-    planned: dict[Pairing, list[list[int]]] = {}
+    planned: dict[Pairing, list[Sequence[int]]] = {}
     for plan in plans:
         for pairing in plan.pairings():
             planned.setdefault(pairing, []).append(plan.seeds)
     played, missing = games.grouped(pairing_of), 0
     for pairing, lists in planned.items():
-        seeds = set[int]().union(*lists)
-        seeds.difference_update(played[pairing].column("seed") if pairing in played else ())
-        missing += len(seeds)
+        one_range = len(lists) == 1 and isinstance(lists[0], range)
+        seeds = lists[0] if one_range else set[int]().union(*lists)
+        found = played.get(pairing, games[:0]).latest("seed").column("seed")
+        missing += len(seeds) - sum(seed in seeds for seed in found)
     return missing
 
 

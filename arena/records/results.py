@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, overload
 
+import numpy as np
+
 from arena.core.saving import save
 from arena.records.failures import account, first_of_each
 from arena.records.folder import Folder
@@ -25,7 +27,9 @@ class Results(Sequence[Record]):
         self, records: Iterable[Record], plans: Iterable[Plan] = (), planes: Iterable[Plane] = ()
     ) -> None:
         self.records, self.plans = Games.of(records), tuple(plans)
-        self._planes = {(plane.id, plane.error): plane for plane in planes}
+        self._planes: dict[tuple[str, float | None], Plane] = {
+            (plane.id, plane.error): plane for plane in planes
+        }
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str]) -> Self:
@@ -60,16 +64,12 @@ class Results(Sequence[Record]):
 
     def worst_game(self, standing: Standing) -> tuple[Record, Plane | None] | None:
         """A learner's finished game with the largest error, and its plane if that was kept."""
-        games = standing.games
-        found = (
-            (error, (id, error) in self._planes, -place)
-            for place, (id, error) in enumerate(games.column("id", "error"))
-            if error is not None
-        )
-        if (worst := max(found, default=None)) is None:
+        errors = np.fromiter(standing.games.column("error"), float)
+        if np.isnan(errors).all():
             return None
-        game = games[-worst[2]]
-        return game, self._planes.get((game.id, worst[0]))
+        worst = standing.games[errors == np.nanmax(errors)]
+        game = next((g for g in worst if (g.id, g.error) in self._planes), worst[0])
+        return game, self._planes.get((game.id, game.error))
 
     def summaries(self) -> list[Summary]:
         """The standings in each scenario."""

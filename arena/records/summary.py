@@ -176,7 +176,9 @@ def _standing(games: Games, field: list[str], labels: Sequence[str]) -> Standing
         worst=overall.worst,
         worst_attack=overall.worst_attack,
         below_floor=significantly_below(twins, kinds[0].floor or 0.0),
-        notes=list(filter(None, games.where(lambda kind: kind.status == "ok").column("message"))),
+        notes=list(
+            games.where(lambda kind: kind.status == "ok" and kind.message).column("message")
+        ),
         classes={label: figures(label)[1] for label in labels},
         untested=untested,
         games=games,

@@ -128,7 +128,7 @@ def cautions(outline: Outline) -> Iterator[str]:
         return
     if not any(finished.column("corrupted")):
         yield "No row was corrupted in any game, so these are clean errors."
-    elif not any(finished.column("search")):
+    elif not any(kind.search for kind in finished.kinds):
         yield (
             "No attack here searched for a learner's weak points, as auto does. Fixed attacks "
             "flatter a defence, so the true worst cases may be far higher."

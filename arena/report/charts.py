@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from statistics import fmean
 
 import attrs
 import numpy as np
@@ -113,10 +114,10 @@ def by_eta(family: Sequence[Summary]) -> Curves | None:
 def by_round(summary: Summary) -> Curves | None:
     """Each learner's error under its worst attack. A failed game counts as 1 throughout."""
     curves = []
-    for s in summary.ranked:
+    for s in summary.ranked if summary.recipe["rounds"] > 1 else ():
         games = s.games.grouped(lambda kind: kind.adversary)[s.worst_attack or ""]
-        played = [errors for errors in games.column("round_errors") if len(errors) > 1]
-        if rounds := min(map(len, played), default=0):
+        played = [errors for errors in games.column("round_errors") if errors]
+        if (rounds := min(map(len, played), default=0)) > 1:
             lost = [1.0] * len(games.where(lambda kind: kind.faulty))
             chosen = np.unique(np.linspace(0, rounds - 1, MOST_ROUNDS).round().astype(int)).tolist()
             points = [(r + 1.0, Estimate.of([e[r] for e in played] + lost)) for r in chosen]
@@ -143,15 +144,13 @@ class Removal:
 
 def removals(standing: Standing) -> dict[str, Removal]:
     """By attack. It is empty for a learner that does not say which rows it distrusts."""
-    found = {}
-    for attack, games in standing.games.grouped(lambda kind: kind.adversary).items():
-        columns = games.column("corrupted", "removed_corrupted", "removed_clean")
-        counts = np.fromiter((row for row in columns if None not in row), (float, 3))
-        if counts.size:
-            corrupted, corrupted_removed, clean_removed = counts.mean(axis=0).tolist()
-            scenario = games[0].recipes["scenario"]
-            clean = scenario["samples"] - corrupted * (scenario["noise"] != "append")
-            found[attack] = Removal(corrupted, corrupted_removed, clean, clean_removed)
+    found, counted = {}, standing.games.where(lambda kind: kind.removed_clean is not None)
+    for attack, games in counted.grouped(lambda kind: kind.adversary).items():
+        names = "corrupted", "removed_corrupted", "removed_clean"
+        corrupted, corrupted_removed, clean_removed = (fmean(games.column(n)) for n in names)
+        scenario = games[0].recipes["scenario"]
+        clean = scenario["samples"] - corrupted * (scenario["noise"] != "append")
+        found[attack] = Removal(corrupted, corrupted_removed, clean, clean_removed)
     return found
 
 

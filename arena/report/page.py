@@ -47,7 +47,7 @@ def page(results: Results) -> str:
         outline,
         detailed=_detailed(outline),
         failures=_by_cause(games.where(lambda kind: kind.faulty)),
-        remarks=_by_cause(games.where(lambda kind: not kind.faulty)),
+        remarks=_by_cause(games.where(lambda kind: kind.message and not kind.faulty)),
         commands=commands(outline),
         versions=[", ".join(f"{name} {number}" for name, number in used) for used in versions],
     )
@@ -79,13 +79,12 @@ def _detailed(outline: Outline) -> list[Summary]:
 def _by_cause(games: Games) -> list[tuple[Record, int]]:
     """The first game of each cause, and how many it has."""
     causes: list[tuple[Record, int]] = []
-    for (_, status), own in games.grouped(lambda kind: (kind.at_fault, kind.status)).items():
+    for own in games.grouped(lambda kind: (kind.at_fault, kind.status)).values():
         firsts: dict[str, int] = {}
         counts = Counter(
             # Messages that differ only in their figures have one cause.
             firsts.setdefault(re.sub(r"\d", "", message or ""), place)
             for place, message in enumerate(own.column("message"))
-            if message or status != "ok"
         )
         causes += [(own[place], count) for place, count in counts.items()]
     return sorted(causes, key=lambda cause: -cause[1])

@@ -53,7 +53,7 @@ def _words(plan: Plan, recipes: list[dict[str, Any]]) -> Iterator[str]:
             raise OnlyInPython(f"this {key}")
         yield from option_words(key, value)
     yield from ("--eta", ",".join(str(recipe["eta"]) for recipe in recipes))
-    if plan.seeds != list(range(plan.seeds[0], plan.seeds[0] + len(plan.seeds))):
+    if not isinstance(plan.seeds, range):
         raise OnlyInPython("seeds with gaps between them")
     yield from ["--first-seed", str(plan.seeds[0])] * (plan.seeds[0] != 0)
     yield from ("--seeds", str(len(plan.seeds)))

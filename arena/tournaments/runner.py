@@ -68,7 +68,7 @@ class Venue:
 
     def play(self, field: Field, on_game: OnGame | None = None) -> Results:
         folder, total, plan = self.folder, len(field.grid), field.plan()
-        old = folder.store.games()
+        old = folder.games
         rows = recorded(field, old, self.crew.timeout, self.retry_failed)
         folder.add_plan(plan)
         if found := old[rows[rows != MISSING]]:
@@ -80,7 +80,7 @@ class Venue:
             self._play_missing(field, rows, on_game)
         # By scenario, seed, learner and adversary.
         order = np.concatenate([numbers.swapaxes(1, 2).ravel() for numbers in field.grid.numbers])
-        return Results(folder.store.games()[rows[order]], [plan], folder.planes)
+        return Results(folder.games[rows[order]], [plan], folder.planes)
 
     def _play_missing(self, field: Field, rows: Indices, on_game: OnGame | None) -> None:
         work = field.work(np.flatnonzero(rows == MISSING).data)

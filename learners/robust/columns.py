@@ -100,7 +100,7 @@ def _bulk(deviations: Matrix) -> Array:
 def _quantile(X: Matrix, share: float) -> Array:
     rank = int(share * X.shape[0])
     if isinstance(X, np.ndarray):
-        return np.sort(X.T.copy())[:, rank].copy()
+        return np.partition(X.T.copy(), rank)[:, rank].copy()
     found = np.zeros(X.shape[1])
     common = np.flatnonzero((X != 0).sum(axis=0) >= min(rank + 1, X.shape[0] - rank))
     found[common] = _quantile(X[:, common].toarray(), share)

@@ -35,10 +35,10 @@ class Fence:
         distances = _distances(margins, stretch, directions.shape[1])
         usual = cut * _deviation(distances.compress(kept >= kept.max() / 2, axis=1))
         # On discrete rows most distances can be alike. Poison is not a quarter of the rows.
-        usual = np.maximum(usual, 1.5 * _quantile(distances, 0.75))
+        usual = _at_least(usual, 1.5, distances, 0.75)
         # A small class may lie apart from the rest, and must not be fenced out whole.
         classes = (distances.compress(members, axis=1) for members in (stretch < 0, stretch > 0))
-        limits = [np.maximum(usual, 2 * _quantile(S, 0.25)) if S.size else usual for S in classes]
+        limits = [_at_least(usual, 2, S, 0.25) if S.size else usual for S in classes]
         return cls(directions, np.column_stack(limits))
 
     def excess(self, margins: Array, stretch: Array) -> Array:
@@ -109,6 +109,14 @@ def _distances(margins: Array, stretch: Array, dim: int) -> Array:
 def _deviation(distances: Array) -> Array:
     """Along each direction, from a quantile. It is never 0, so that it can be divided by."""
     return _quantile(distances, 0.6) / 0.84 + 1e-9 * float(distances.max(initial=0)) + 1e-100
+
+
+def _at_least(limits: Array, factor: float, distances: Array, share: float) -> Array:
+    """The limits, raised to `factor` times a quantile. A count shows the few that need it."""
+    within = np.count_nonzero(distances <= limits[:, None] / factor, axis=1)
+    low, raised = within <= share * distances.shape[1], limits.copy()
+    raised[low] = factor * _quantile(distances[low], share)
+    return raised
 
 
 def _quantile(values: Array, share: float) -> Array:

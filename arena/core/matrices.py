@@ -133,7 +133,7 @@ def column_moments(X: Matrix, weights: Array | None = None) -> tuple[Array, Arra
 
 def _moments(X: Matrix, share: Array) -> tuple[Array, Array]:
     """In one pass. Sums are taken around a value that the column has, so that little cancels."""
-    origin = dense(X[[int(share.argmax())]])[0]
+    origin = dense(X[[int(share.argmax())]])[0].astype(float)
     if not isinstance(X, np.ndarray):
         origin *= share @ with_entries(X, np.ones(X.nnz)) > 1 - 1e-12
     first, second = np.zeros((2, X.shape[1]))

@@ -16,6 +16,7 @@ from learners.parts.losses import Loss
 
 MAX_STEPS = 1000
 WIDEST_HESSIAN = 1024
+# From 0, isotropic data is mostly done in this many steps, before a Hessian would pay.
 ISOTROPIC_STEPS = 12
 # A row this many times longer than the median already acts as a hard constraint. Shortening
 # longer ones to that barely moves the optimum, and keeps the Hessian invertible in float64.
@@ -79,7 +80,6 @@ class Problem:
     def solve(self, *losses: Loss, start: Array | None = None) -> Array:
         """The optimum of the last loss. Each one starts from the optimum of the one before."""
         w = np.zeros(self.design.dim) if start is None else start
-        # From 0, isotropic data is mostly done before a Hessian would pay.
         grace = ISOTROPIC_STEPS if start is None and self._isotropic() else 0
         for loss in losses:
             # On absurd scales a trial step can overflow. The descent then ends where it stands.
@@ -112,7 +112,10 @@ class Problem:
         return w
 
     def _isotropic(self) -> bool:
-        """Whether a few of many rows show no direction with much less than the typical spread."""
+        """Whether a few of many rows show no direction with much less than the typical spread.
+
+        Along such a one the gradient is small, and a descent with no Hessian would stop early.
+        """
         few = 8 * self.design.dim
         if len(self.y) < 8 * few or not self.design.narrow:
             return False

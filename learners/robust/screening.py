@@ -54,16 +54,15 @@ def screen(frame: Frame, rng: np.random.Generator) -> Screening:
     # Squared, since even a few rows' worth of weight can bend a fit from far out.
     w, doubts, kept = np.zeros(frame.dim), np.ones(len(rows)), single[rows] ** 2
     fences: list[Fence] = []
-    widest = w
+    principals = []
     # Piles make a group of their own, as if they were that far beyond a fence.
     excesses = [kept[None] ** (-1 / STEEPNESS)]
     narrow = can_whiten(frame)
     # In a discrete table every row is in some crowd, and no crowd is a sign of poison.
     allowance = 0 if discrete else MOST_OUTSIDE if narrow else 1
     for _ in range(ROUNDS):
-        principal = principal_directions(design, masses * kept * doubts, rng)
-        widest = widest if fences else principal[0]
-        aims = [(principal, PRINCIPAL_CUT if narrow else LONE_CUT)]
+        principals.append(principal_directions(design, masses * kept * doubts, rng))
+        aims = [(principals[-1], PRINCIPAL_CUT if narrow else LONE_CUT)]
         if fences and narrow:
             aims.append((crowd_directions(design, masses * kept, doubts, rng), CROWD_CUT))
         for directions, cut in aims:
@@ -86,7 +85,7 @@ def screen(frame: Frame, rng: np.random.Generator) -> Screening:
     fenced = np.concatenate([inside(fence.excess(S, frame.stretch[part])) for part, S in blocks])
     ordinary = np.minimum(single**2, fenced)
     trust = _trust(ordinary, frame.margins(w))
-    return Screening(w, ordinary, single, trust, widest, discrete)
+    return Screening(w, ordinary, single, trust, principals[0][0], discrete)
 
 
 def _piles(frame: Frame, rng: np.random.Generator) -> tuple[Array, bool]:

@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 TOO_OLD := Python 3.11 or later is needed. Name one, as in: make demo PYTHON=python3.12
 
-.PHONY: demo test lint wheel-check benchmarks
+.PHONY: demo test lint wheel-check speed benchmarks
 
 demo: .venv/demo.ready
 	$(BIN)/arena run
@@ -26,18 +26,27 @@ wheel-check: $(BIN)/pip
 	venv/bin/arena list | grep my-attack && venv/bin/arena check my-attack && \
 	venv/bin/arena run -a my-attack --seeds 2
 
-benchmarks: .venv/demo.ready
-	$(BIN)/python benchmarks/speed.py
+# Every time in docs/speed.md. It needs a machine that is doing nothing else.
+speed: .venv/test.ready
+	$(BIN)/python -m compileall -q arena adversaries learners
+	$(BIN)/python benchmarks/runs.py
+	$(BIN)/python benchmarks/commands.py
+	$(BIN)/python benchmarks/players.py
+	$(BIN)/python benchmarks/gradient.py time
+	$(BIN)/python benchmarks/robust.py time
+	$(BIN)/python benchmarks/robust.py memory
+	$(BIN)/python benchmarks/tables.py load
+	$(BIN)/python benchmarks/report.py
+
+benchmarks: speed
 	$(BIN)/python benchmarks/sphere.py
-	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/worst.py
 	$(BIN)/python benchmarks/paper.py
-	$(BIN)/python benchmarks/report.py
 	$(BIN)/python benchmarks/leaderboard.py
 	$(BIN)/python benchmarks/gradient.py
 	$(BIN)/python benchmarks/search.py
-	for part in floor variants time memory; do $(BIN)/python benchmarks/robust.py $$part || exit; done
-	$(BIN)/python benchmarks/tables.py load
+	$(BIN)/python benchmarks/robust.py floor
+	$(BIN)/python benchmarks/robust.py variants
 	$(BIN)/python benchmarks/properties.py
 
 $(BIN)/pip:

@@ -29,6 +29,9 @@ class Arena(click.Group):
             return super().invoke(ctx)
         except BadInput as error:
             raise Refusal(printable(str(error))) from error
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted.", err=True)
+            sys.exit(130)
         except ChildProcessError as error:
             raise click.ClickException(str(error)) from error
         except MemoryError as error:

@@ -37,6 +37,8 @@ def reporting(folder: "Folder", path: str | None) -> Iterator[None]:
         if len(folder.store) > before or isinstance(error, KeyboardInterrupt):
             with suppress(BadInput):
                 _write(folder, path)
+            if path is not None and not isinstance(error, click.ClickException):
+                click.echo("The same command goes on from here.", err=True)
         raise
     _write(folder, path)
 

@@ -49,9 +49,6 @@ def opened(options: dict[str, Any]) -> Iterator["Venue"]:
     if not timeout > 0:
         raise BadInput(f"--timeout must be a number of seconds above 0, or inf; got {timeout:g}.")
 
-    def on_resume(found: int, total: int) -> None:
-        click.echo(printable(f"{out} has {found:,} of the {total:,} games already."), err=True)
-
     with hire(jobs, timeout, scheduler) as crew:
         # Only now, so that the first worker loads its libraries while this process does.
         from arena.cli.report import reporting
@@ -59,4 +56,6 @@ def opened(options: dict[str, Any]) -> Iterator["Venue"]:
         from arena.tournaments.runner import Venue
 
         with Folder.open(out) as folder, reporting(folder, out):
-            yield Venue(crew, folder, retry_failed, on_resume)
+            yield Venue(
+                crew, folder, retry_failed, lambda text: click.echo(printable(text), err=True)
+            )

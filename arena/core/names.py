@@ -119,6 +119,13 @@ def _import(module: str) -> ModuleType:
         raise
 
 
+def run_source(module: ModuleType, source: bytes, file: str) -> None:
+    exec(compile(source, file, "exec"), vars(module))
+    if module.__name__.startswith(_FILE_MODULE):
+        # Processes that a player starts, as with n_jobs, cannot import it by that name.
+        cloudpickle.register_pickle_by_value(module)
+
+
 def _run_file(path: Path) -> ModuleType:
     path = path.resolve()
     source = path.read_bytes()
@@ -130,10 +137,8 @@ def _run_file(path: Path) -> ModuleType:
         if str(path.parent) not in sys.path:
             sys.path.append(str(path.parent))
         try:
-            exec(compile(source, path, "exec"), vars(module))
+            run_source(module, source, str(path))
         except BaseException:
             del sys.modules[name]
             raise
-        # Worker processes cannot import it by that name.
-        cloudpickle.register_pickle_by_value(module)
     return sys.modules[name]

@@ -48,6 +48,16 @@ class Estimator(Learner):
         if not classifies:
             raise BadInput(f"{name} is not a classifier.")
 
+    def blueprint(self) -> list[Any]:
+        """All that decides its fits, which leaves out whatever the user's copy has learned."""
+        from sklearn.base import clone
+
+        try:
+            return [clone(self.estimator), self.config]
+        except Exception:
+            # Each of its games will say why.
+            return [self]
+
     def fit(self, sample: Sample, rng: np.random.Generator) -> "FittedEstimator | Halfspace":
         from sklearn import config_context
 

@@ -37,7 +37,7 @@ class Journal:
 
     def append(self, line: bytes) -> None:
         line += b"\n"
-        with _writing(self._path, " Finished games are kept; run it again to go on."):
+        with _writing(self._path, " Finished games are kept."):
             while line:
                 line = line[self._file.write(line) :]
 

@@ -16,8 +16,8 @@ from arena.engine.threads import one_thread
 from arena.players.contracts import Adversary, Learner
 from arena.records.planes import Plane
 from arena.scenarios.scenario import Scenario
+from arena.sources.fingerprints import engine_stamp
 from arena.tournaments import outcomes
-from arena.tournaments.fingerprints import engine_stamp
 from arena.tournaments.grid import Cell, Grid
 from arena.tournaments.outcomes import Outcome
 from arena.workers.watch import Watch
@@ -100,8 +100,8 @@ class Bouts:
         if key not in shared.clean_runs:
             start = time.perf_counter()
             try:
-                # Games count from 0, so clean runs take the negative numbers.
-                with watch.step(~abs(hash((shared.draw, key[0], key[1] or 0))), Part.LEARNER):
+                # Any worker must give it the same number, and the games have those from 0 up.
+                with watch.step(-1 - abs(hash((shared.draw, key[0], key[1] or 0))), Part.LEARNER):
                     shared.clean_runs[key] = Match(shared.nature).clean_score(learner)
             except BaseException as error:
                 seconds = time.perf_counter() - start

@@ -9,11 +9,12 @@ from arena.core import names
 from arena.core.checks import Number
 from arena.core.errors import BadInput
 from arena.players.contracts import Adversary, Learner
+from arena.players.estimator import Estimator
 from arena.players.registry import name_of, names_a_model
 from arena.records.plans import Entry
 from arena.scenarios.scenario import Scenario
 from arena.scenarios.table import Table
-from arena.tournaments.fingerprints import Fingerprint, fingerprint
+from arena.sources.fingerprints import Fingerprint
 from arena.tournaments.recipes import init_fields, named_recipe, recipe
 
 T = TypeVar("T")
@@ -22,12 +23,9 @@ P = TypeVar("P", bound=Adversary | Learner)
 
 @attrs.frozen
 class Entrant(Generic[T]):
-    """`parts` are the objects whose code and state the fingerprint covers."""
-
     name: str
     value: T
     recipe: Any
-    parts: tuple[Any, ...]
     fingerprint: Fingerprint
 
     @property
@@ -41,13 +39,14 @@ def enter_players(given: Any, resolve: Callable[[Any], P]) -> list[Entrant[P]]:
     for item in _several(given, "adversary and one learner"):
         player = resolve(item)
         name = item.strip() if isinstance(item, str) else name_of(player)
-        parts: tuple[Any, ...] = (player,)
+        parts = player.blueprint() if isinstance(player, Estimator) else [player]
         if isinstance(item, str) and names_a_model(name):
-            written, parts = named_recipe(name), (player, names.load_module(names.place_of(name)))
+            written = named_recipe(name)
+            parts.append(names.load_module(names.place_of(name)))
         else:
             written = recipe(player)
-        found = fingerprint(*parts)
-        entrants.append(Entrant(name, player, written | {"code": found.digest}, parts, found))
+        found = Fingerprint.of(*parts)
+        entrants.append(Entrant(name, player, written | {"code": found.digest}, found))
     return _told_apart(entrants)
 
 
@@ -60,12 +59,11 @@ def enter_scenarios(given: Any) -> list[Entrant[Scenario]]:
         # A table has a hash of its own, and the players' fingerprints cover our distributions.
         D = scenario.distribution
         ours = isinstance(D, Table) or (isinstance(D, str) and not names.place_of(D))
-        parts = () if ours else (scenario.source,)
-        found = fingerprint(*parts)
+        found = Fingerprint.of(None if ours else scenario.source)
         if not ours:
             written = named_recipe(D.strip()) if isinstance(D, str) else recipe(D)
             fields["distribution"] = written | {"code": found.digest}
-        entrants.append(Entrant(str(scenario), scenario, fields, parts, found))
+        entrants.append(Entrant(str(scenario), scenario, fields, found))
     return _told_apart(entrants)
 
 

@@ -16,6 +16,7 @@ from arena.players.registry import as_adversary, as_learner
 from arena.records.plans import Plan
 from arena.records.record import Record
 from arena.scenarios.scenario import Scenario
+from arena.sources.fingerprints import Fingerprint
 from arena.tournaments.bouts import Bouts
 from arena.tournaments.entrants import Entrant, enter_players, enter_scenarios, enter_seeds
 from arena.tournaments.grid import Cell, Grid
@@ -45,8 +46,8 @@ class Field:
         return self.scenarios, self.adversaries, self.learners
 
     @property
-    def entrants(self) -> list[Entrant[Any]]:
-        return [entrant for side in self.sides for entrant in side]
+    def fingerprints(self) -> list[Fingerprint]:
+        return [entrant.fingerprint for side in self.sides for entrant in side]
 
     @cached_property
     def grid(self) -> Grid:
@@ -65,10 +66,11 @@ class Field:
         scenarios, adversaries, learners = ([e.value for e in side] for side in self.sides)
         # A grid of its own, since ours has grown by what it has worked out.
         bouts = Bouts(scenarios, self.seeds, adversaries, learners, attrs.evolve(self.grid))
-        sources = {name: s for e in self.entrants for name, s in e.fingerprint.sources.items()}
         values = len(games) * min(scenario.samples * scenario.dim for scenario in scenarios)
         memory = max(scenario.memory for scenario in scenarios)
-        return Work(bouts, games, self.grid.draw, sources, memory, long=values >= LONG_RUN)
+        return Work(
+            bouts, games, self.grid.draw, self.fingerprints, memory, long=values >= LONG_RUN
+        )
 
     def record(self, cell: Cell, outcome: Outcome) -> Record:
         identity, digest = self._identity(cell.scenario, cell.adversary, cell.learner)

@@ -1,6 +1,7 @@
 """The fields of a record that playing decides. They are plain data, fit to leave a worker."""
 
 import signal
+from contextlib import suppress
 from typing import Any
 
 import attrs
@@ -41,12 +42,15 @@ def of_error(error: BaseException, culprit: Role, seconds: float) -> Outcome:
         raise error
     if isinstance(error, Lost):
         return _of_loss(error.loss)
-    outcome = {"culprit": culprit, "seconds": seconds, "message": str(error)}
+    text = "It ran out of memory." * isinstance(error, MemoryError)
+    with suppress(Exception):
+        text = str(error) or text
+    outcome = {"culprit": culprit, "seconds": seconds, "message": text}
     if isinstance(error, Inapplicable | RuleViolation):
         return outcome | {
             "status": "illegal" if isinstance(error, RuleViolation) else "inapplicable"
         }
-    message = " ".join([f"{type(error).__name__}: {error}", *getattr(error, "__notes__", [])])
+    message = " ".join([f"{type(error).__name__}: {text}", *getattr(error, "__notes__", [])])
     return outcome | {"status": "failed", "message": message, "traceback": own_traceback(error)}
 
 

@@ -1,6 +1,6 @@
 """Which of a tournament's games a folder has already."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -35,6 +35,18 @@ def recorded(field: Field, games: Games, timeout: float, retry_failed: bool) -> 
     if retry_failed:
         again = games.where(lambda kind: kind.faulty).rows
     return np.where(np.isin(found, again), MISSING, found)
+
+
+def changes(field: Field, games: Games) -> Iterator[str]:
+    """Why games are played again, though the folder has some under the same name."""
+    pairings = {pairing_of(kind) for kind in games.kinds}
+    for side, recorded_keys in zip(field.sides, zip(*pairings, strict=True), strict=False):
+        names = {name for name, _ in recorded_keys}
+        for entrant in (entrant for entrant in side if entrant.name in names):
+            if not entrant.fingerprint.readable:
+                yield f"Playing again: not all of the code of {entrant.name} can be read."
+            elif key(entrant.entry) not in recorded_keys:
+                yield f"Playing again: {entrant.name} has changed, or a library has."
 
 
 def _places(seeds: Sequence[int]) -> Callable[[int], int]:

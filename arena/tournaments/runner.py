@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
 import attrs
@@ -15,8 +15,7 @@ from arena.records.record import Record
 from arena.records.results import Results
 from arena.scenarios.scenario import Scenario
 from arena.tournaments.field import Field
-from arena.tournaments.fingerprints import overlook_play
-from arena.tournaments.resuming import MISSING, recorded
+from arena.tournaments.resuming import MISSING, changes, recorded
 from arena.workers.crew import Crew, hire
 
 OnGame = Callable[[Record, int], None]
@@ -64,15 +63,17 @@ class Venue:
     crew: Crew
     folder: Folder
     retry_failed: bool
-    on_resume: Callable[[int, int], None] = lambda found, total: None
+    remark: Callable[[str], None] = lambda text: None
 
     def play(self, field: Field, on_game: OnGame | None = None) -> Results:
         folder, total, plan = self.folder, len(field.grid), field.plan()
         old = folder.games
         rows = recorded(field, old, self.crew.timeout, self.retry_failed)
         folder.add_plan(plan)
+        for text in changes(field, old):
+            self.remark(text)
         if found := old[rows[rows != MISSING]]:
-            self.on_resume(len(found), total)
+            self.remark(f"The folder has {len(found):,} of the {total:,} games already.")
         if on_game is not None:
             for record in found:
                 on_game(record, total)
@@ -85,8 +86,10 @@ class Venue:
     def _play_missing(self, field: Field, rows: Indices, on_game: OnGame | None) -> None:
         work = field.work(np.flatnonzero(rows == MISSING).data)
         worst: dict[tuple[int, int], float] = {}
-        with closing(self.crew.do(work)) as results:
-            for number, (outcome, plane) in results:
+        with ExitStack() as stack:
+            for fingerprint in field.fingerprints:
+                stack.callback(fingerprint.overlook_play)
+            for number, (outcome, plane) in stack.enter_context(closing(self.crew.do(work))):
                 cell = field.grid.cell(number)
                 record = field.record(cell, outcome)
                 if plane and plane.error > worst.get((cell.scenario, cell.learner), -1):
@@ -95,5 +98,3 @@ class Venue:
                 rows[number] = self.folder.add_record(record)
                 if on_game is not None:
                     on_game(record, len(rows))
-        for entrant in field.entrants:
-            overlook_play(entrant.fingerprint, *entrant.parts)

@@ -149,7 +149,12 @@ def _check(games: Results) -> None:
         if game.culprit == "adversary" and game.faulty:
             error = AttackFailed(f"{game.adversary} failed on seed {game.seed}. {game.message}")
         elif game.culprit == "learner" and (game.clean_error is None or not game.faulty):
-            error = BadInput(f"{game.learner} cannot play this scenario. {game.message}")
+            fault = (
+                "timed out with no attack"
+                if game.status == "timeout"
+                else "cannot play this scenario"
+            )
+            error = BadInput(f"{game.learner} {fault}. {game.message}")
         else:
             continue
         if game.faulty:

@@ -4,9 +4,11 @@ Dask cannot stop a running task, so each of its threads supervises a worker proc
 """
 
 import asyncio
+import math
 import multiprocessing
 import pickle
 import secrets
+import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
@@ -28,6 +30,7 @@ SECONDS_BETWEEN_ROLL_CALLS = 1.0
 SECONDS_TO_CONNECT = 10
 Slot = tuple[str | None, int]
 """A Dask worker's address, and the number of one of its threads."""
+ANYWHERE: Slot = None, 0
 
 
 @contextmanager
@@ -55,7 +58,7 @@ class Cluster:
 
     def do(self, work: Work) -> Results:
         name, inbox = f"halfspace-arena-{secrets.token_hex(8)}", SimpleQueue[Any]()
-        camp = Camp(name, Parcel.of(work.job, work.sources), self.timeout)
+        camp = Camp(name, Parcel.of(work.job, work.fingerprints), self.timeout)
         with self._encamped(camp):
             self.client.subscribe_topic(name, lambda event: inbox.put(pickle.loads(event[1])))
             yield from self._drive(name, Dealer(work.items, work.group, SECONDS_A_PIECE), inbox)
@@ -81,33 +84,43 @@ class Cluster:
     def _drive(self, name: str, dealer: Dealer, inbox: SimpleQueue[Any]) -> Results:
         """The inbox gets each result as soon as it is known, and each future once it is done."""
         awaited: set[int] = set()
-        busy: dict[Any, Slot] = {}
-        slots: list[Slot] = []
-        called = -SECONDS_BETWEEN_ROLL_CALLS
+        tasks: dict[Any, tuple[Slot, list[int]]] = {}
+
+        def submit(slot: Slot, items: list[int]) -> None:
+            awaited.update(items)
+            place = {"workers": slot[0], "allow_other_workers": True} if slot[0] else {}
+            future = self.client.submit(play, name, slot[1], items, pure=False, **place)
+            tasks[future] = slot, items
+            future.add_done_callback(inbox.put)
+
+        slots, called = {ANYWHERE}, -math.inf
         while awaited or not dealer.empty:
             if time.monotonic() - called >= SECONDS_BETWEEN_ROLL_CALLS:
-                slots, called = self._slots(), time.monotonic()
-            for slot in set(slots).difference(busy.values()):
+                slots, called = self._roll_call(waiting=not slots), time.monotonic()
+                for future, (slot, items) in list(tasks.items()):
+                    # Dask would hold the task for its dead worker, had it no other at the time.
+                    if slot not in slots and slot != ANYWHERE:
+                        del tasks[future]
+                        future.cancel()
+                        submit(ANYWHERE, [item for item in items if item in awaited])
+            # A task that waits is what makes an adaptive cluster start a worker.
+            for slot in (slots or {ANYWHERE}) - {slot for slot, _ in tasks.values()}:
                 if items := dealer.deal(slot):
-                    awaited.update(items)
-                    place = {"workers": slot[0], "allow_other_workers": True} if slot[0] else {}
-                    future = self.client.submit(play, name, slot[1], items, pure=False, **place)
-                    busy[future] = slot
-                    future.add_done_callback(inbox.put)
+                    submit(slot, items)
             with suppress(Empty):
                 match inbox.get(timeout=SECONDS_A_PIECE):
-                    # After a worker's death Dask runs its task again, so a result may come twice.
+                    # A task that is run again gives its first results again.
                     case (item, result) if item in awaited:
                         awaited.remove(item)
                         yield item, result
-                    case distributed.Future() as future:
-                        del busy[future]
+                    case distributed.Future() as future if tasks.pop(future, None):
                         _check(future)
 
-    def _slots(self) -> list[Slot]:
+    def _roll_call(self, waiting: bool) -> set[Slot]:
         threads = self.client.nthreads()
-        # A task that waits is what makes an adaptive cluster start a worker.
-        return [(at, k) for at, count in threads.items() for k in range(count)] or [(None, 0)]
+        if not threads and not waiting:
+            print("Waiting for the cluster to have a worker.", file=sys.stderr)
+        return {(address, k) for address, count in threads.items() for k in range(count)}
 
 
 def _check(future: Any) -> None:
@@ -149,10 +162,13 @@ def play(name: str, thread: int, items: list[int]) -> None:
     assert isinstance(camp, Camp)
     pool = camp.idle.pop(thread, None) or Pool(1, camp.timeout)
     try:
-        for result in pool.run(camp.parcel, Dealer(items, int, SECONDS_A_PIECE), camp.size):
+        dealer = Dealer(items, lambda item: 0, SECONDS_A_PIECE)
+        for result in pool.run(camp.parcel, dealer, camp.size):
             worker.log_event(name, pickle.dumps(result))
     except BaseException:
         pool.close()
+        if camp.over:
+            return
         raise
     if camp.idle.setdefault(thread, pool) is not pool:
         pool.close()

@@ -1,14 +1,14 @@
 """The three ways to get a job done, behind one interface."""
 
 import math
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from typing import Any, Protocol
 
 import attrs
 
 from arena.core.errors import BadInput
-from arena.core.sources import Source
+from arena.sources.fingerprints import Fingerprint
 from arena.workers.watch import Job, Watch
 
 Results = Generator[tuple[int, Any], None, None]
@@ -24,7 +24,7 @@ class Work:
     job: Job
     items: Sequence[int]
     group: Callable[[int], int]
-    sources: Mapping[str, Source]
+    fingerprints: Sequence[Fingerprint]
     memory: int
     long: bool
 

@@ -1,11 +1,18 @@
-"""A job, packed with all that another process needs to do it the same way."""
+"""A job, packed with all that another process needs to do it the same way.
 
+A script's or a notebook's code goes by value. The user's other modules go as text and run again,
+and then get any values that they have been given since they first ran.
+"""
+
+import os
 import pickle
 import sys
+import traceback
 import warnings
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from importlib.machinery import ModuleSpec
+from pathlib import Path
 from types import ModuleType
 from typing import Any, Self
 
@@ -13,43 +20,57 @@ import attrs
 import cloudpickle
 
 from arena.core.errors import BadInput
-from arena.core.sources import Source
+from arena.core.names import run_source
+from arena.sources.digests import Digests
+from arena.sources.fingerprints import Fingerprint
+from arena.sources.modules import Source
 from arena.workers.watch import Job
 
+Binding = tuple[str, bytes, bytes]
+"""A name, the digest of its value, and a pickle of the module or the class and of that value."""
 
-@attrs.frozen(eq=False)
+
+@attrs.frozen(eq=False, repr=False)
 class Parcel:
-    """`sources` are the user's own modules, which a worker may lack or find edited."""
-
-    pickled: bytes = attrs.field(repr=False)
-    sources: Mapping[str, Source] = attrs.field(repr=False)
-    filters: list[tuple[Any, ...]] = attrs.field(repr=False)
+    job: bytes
+    sources: Mapping[str, Source]
+    bindings: list[Binding]
+    filters: list[tuple[Any, ...]]
+    directory: Path
 
     @classmethod
-    def of(cls, job: Job, sources: Mapping[str, Source]) -> Self:
+    def of(cls, job: Job, fingerprints: Sequence[Fingerprint]) -> Self:
+        sources = {name: source for found in fingerprints for name, source in found.sources.items()}
+        names = {place: value for found in fingerprints for place, value in found.names.items()}
+        # A module that is still running would start this tournament again.
+        frames = (frame for frame, _ in traceback.walk_stack(None))
+        scripts = {f.f_globals.get("__name__") for f in frames if f.f_code.co_name == "<module>"}
+        by_text = sources.keys() - scripts
         filters = [
             (action, message, (kind.__module__, kind.__name__), module, line)
             for action, message, kind, module, line in warnings.filters
             if isinstance(kind, type)
         ]
-        loose = [name for name in sources if "." not in name and sources[name].folders is None]
-        modules = [sys.modules[name] for name in loose if name in sys.modules]
-        # By value a module keeps the state that it has now. One that holds a lock or an open file
-        # cannot go that way, and runs again in the worker.
-        for by_value in (True, False):
+        with _pickling({name: name not in by_text for name in sources if name in sys.modules}):
             try:
-                with _pickling(modules, by_value):
-                    return cls(cloudpickle.dumps(job), sources, filters)
+                pickled = cloudpickle.dumps(job)
             except Exception as error:
-                cause = error
-        raise BadInput(
-            f"A player or a distribution cannot be sent to a worker: {cause}. Make that object "
-            "where it is used, or play in one process with no time limit."
-        ) from cause
+                raise BadInput(
+                    f"A player or a distribution cannot be sent to a worker: {error}. Move it to "
+                    "a module of its own, or play in one process with no time limit."
+                ) from error
+            return cls(pickled, sources, list(_bindings(names, by_text)), filters, Path.cwd())
 
     def open(self) -> Job:
+        # Another machine may have no such folder.
+        with suppress(OSError):
+            os.chdir(self.directory)
         sys.meta_path.insert(0, Importer(self.sources))
-        job: Job = pickle.loads(self.pickled)
+        job: Job = pickle.loads(self.job)
+        for name, digest, pickled in self.bindings:
+            holder, value = pickle.loads(pickled)
+            if name not in vars(holder) or Digests().of(vars(holder)[name]) != digest:
+                setattr(holder, name, value)
         # A library that the job has not loaded is not worth loading for the sake of its warnings.
         filters = [
             (action, message, kind, module, line)
@@ -63,7 +84,7 @@ class Parcel:
 
 @attrs.frozen
 class Importer:
-    """Imports these modules from their sources as they were when the run began."""
+    """Imports these modules from their text as it was when the run began."""
 
     sources: Mapping[str, Source]
 
@@ -79,18 +100,28 @@ class Importer:
 
     def exec_module(self, module: ModuleType) -> None:
         source = self.sources[module.__name__]
-        exec(compile(source.text, source.file, "exec"), vars(module))
+        run_source(module, source.text, source.file)
+
+
+def _bindings(names: Mapping[tuple[Any, str], Any], modules: set[str]) -> Iterator[Binding]:
+    for (holder, name), value in names.items():
+        is_class = isinstance(holder, type)
+        home = holder.__module__ if is_class else holder.__name__
+        if home in modules and not (is_class and "<locals>" in holder.__qualname__):
+            # What cannot be pickled, such as a lock, is left as the module makes it.
+            with suppress(Exception):
+                yield name, Digests().of(value), cloudpickle.dumps((holder, value))
 
 
 @contextmanager
-def _pickling(modules: list[ModuleType], by_value: bool) -> Iterator[None]:
+def _pickling(by_value: Mapping[str, bool]) -> Iterator[None]:
     registered = cloudpickle.list_registry_pickle_by_value()
-    changed = [module for module in modules if (module.__name__ in registered) != by_value]
+    changed = {name: wanted for name, wanted in by_value.items() if (name in registered) != wanted}
     switch = cloudpickle.unregister_pickle_by_value, cloudpickle.register_pickle_by_value
-    for module in changed:
-        switch[by_value](module)
+    for name, wanted in changed.items():
+        switch[wanted](sys.modules[name])
     try:
         yield
     finally:
-        for module in changed:
-            switch[not by_value](module)
+        for name, wanted in changed.items():
+            switch[not wanted](sys.modules[name])

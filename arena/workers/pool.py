@@ -31,7 +31,7 @@ class Pool:
         size = min(self._jobs or cpu_count(), room, len(work.items))
         due = time.monotonic() + LONG_RUN * (self._jobs is None and not work.long)
         dealer = Dealer(work.items, work.group, SECONDS_A_PIECE)
-        parcel = Parcel.of(work.job, work.sources)
+        parcel = Parcel.of(work.job, work.fingerprints)
         return self.run(parcel, dealer, lambda: size if time.monotonic() >= due else 1)
 
     def run(self, parcel: Parcel, dealer: Dealer, size: Callable[[], int]) -> Results:

@@ -30,19 +30,19 @@ class Worker:
         self._parcel: Parcel | None = None
         self._losses: dict[int, Loss] = {}
         self._struck: tuple[int | None, ...] = ()
-        self._state: str | None
-        self._opening: int
+        self._started: bool
+        self._unopened: int
         self.todo: deque[int] = deque()
         self._start()
 
     @property
     def idle(self) -> bool:
-        return self._state == OPENED and not self.todo
+        return self._started and not self._unopened and not self.todo
 
     def open(self, parcel: Parcel) -> None:
         if parcel is not self._parcel:
             self._parcel, self._losses = parcel, {}
-            if self._state is not None:
+            if self._started:
                 self._send_parcel()
 
     def assign(self, items: list[int]) -> None:
@@ -63,9 +63,8 @@ class Worker:
         elif kind == STARTED:
             self._send_parcel()
         elif kind == OPENED:
-            self._opening -= 1
-            if not self._opening:
-                self._state = OPENED
+            self._unopened -= 1
+            if not self._unopened:
                 self.assign([])
         elif kind == ERROR:
             raise content
@@ -86,7 +85,7 @@ class Worker:
 
     def _start(self) -> None:
         self.process = Process(self._preload)
-        self._state, self._opening = None, 0
+        self._started, self._unopened = False, 0
 
     def _send(self, *order: Any) -> None:
         # If it has died, reading from it will show that.
@@ -94,7 +93,7 @@ class Worker:
             self.process.channel.send(order)
 
     def _send_parcel(self) -> None:
-        self._state, self._opening = STARTED, self._opening + 1
+        self._started, self._unopened = True, self._unopened + 1
         self._send(OPEN, self._parcel, sys.path, dict(os.environ))
 
     def _hogs_memory(self) -> bool:

@@ -84,7 +84,7 @@ def test_a_run_from_memory_gets_no_command_that_would_play_other_games(table):
 
 def test_an_interrupted_run_says_so_until_it_is_completed():
     run = command(*RUN, "-l", "svm", "-l", "mine.py:Impatient", "--out", "out", "--timeout", "inf")
-    assert run.exit_code == 1
+    assert (run.exit_code, "goes on from here" in run.stderr) == (130, True)
     assert "Partial run: 3 of 4 planned games have no record" in report()
     command(*RUN, "-l", "svm", "--out", "out")
     results = arena.Results.load("out")

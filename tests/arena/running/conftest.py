@@ -35,6 +35,8 @@ def misbehave(how):
         os.kill(os.getpid(), signal.SIGKILL)
     elif how == "interrupt":
         raise KeyboardInterrupt
+    elif how == "mumble":
+        raise type("Mumble", (Exception,), {"__str__": lambda self: 1 / 0})
     elif how == "allocate":
         np.ones(2**50)
     elif how == "hoard":
@@ -114,4 +116,8 @@ def desk(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [*sys.path])
     Path("players.py").write_text(PLAYERS)
-    return Desk()
+    yield Desk()
+    for name, module in list(sys.modules.items()):
+        places = [vars(module).get("__file__"), *vars(module).get("__path__", ())]
+        if any(str(tmp_path) in str(place) for place in places):
+            del sys.modules[name]

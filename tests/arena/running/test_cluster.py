@@ -112,15 +112,19 @@ def test_bad_input_on_a_worker_comes_back_as_it_is(desk, client):
         arena.tournament("twin", "svm", arena.Scenario(Flat()), 1, scheduler=client)
 
 
-def test_killing_a_dask_worker_costs_no_game(desk, client):
-    field, victims = ("twin", "players.py:Slow(seconds=0.02)", desk.small, 30), []
+@pytest.mark.parametrize("everyone", [False, True])
+def test_killing_dask_workers_costs_no_game(desk, client, everyone):
+    client.wait_for_workers(2, timeout=60)
+    workers = list(client.run(os.getpid).values())
+    field, victims = ("twin", "players.py:Slow(seconds=0.02)", desk.small, 12), []
 
     def kill_once(record, total):
         if not victims:
-            victims.append(psutil.Process(desk.pids()[-1]))
-            victims[0].parent().kill()
+            victims.extend(workers if everyone else [psutil.Process(desk.pids()[-1]).ppid()])
+            for victim in victims:
+                os.kill(victim, signal.SIGKILL)
 
     results = arena.tournament(*field, scheduler=client, on_game=kill_once, out="run")
     desk.until_gone(desk.pids())
     assert desk.untimed(results) == desk.untimed(arena.tournament(*field))
-    assert len(arena.Results.load("run")) == 30
+    assert len(arena.Results.load("run")) == 12

@@ -9,9 +9,14 @@ from pathlib import Path
 import attrs
 import numpy as np
 import pytest
-from sklearn.linear_model import LogisticRegression
+from click.testing import CliRunner
+from scipy.stats import loguniform
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.model_selection import RandomizedSearchCV
 
 import arena
+from arena.cli import main
+from arena.core.names import load_module
 
 PLUGIN = """
 import attrs, arena
@@ -142,6 +147,86 @@ def test_a_scripts_player_changes_with_what_it_can_reach_and_with_nothing_else(d
         assert len(lines()) == total
 
 
+@pytest.mark.parametrize(
+    ("definition", "use"),
+    [
+        ("def sign(): return sign.k\nsign.k = VALUE", "sign()"),
+        ("sign = functools.update_wrapper(functools.partial(int, VALUE), lambda: 0)", "sign()"),
+        ("@functools.cache\ndef sign(): return K\nK = VALUE", "sign()"),
+        ("@functools.singledispatch\ndef sign(x): return K\nK = VALUE", "sign(0)"),
+        ("class C(float):\n  def __new__(c): return float.__new__(c, K)\nK = VALUE", "C()"),
+        ("class C(typing.NamedTuple):\n  k: int = VALUE", "C().k"),
+        ("class C:\n  k = VALUE", "C.k"),
+        ("import tuning\ntuning.K = VALUE", "tuning.K"),
+    ],
+)
+def test_a_value_that_a_player_reaches_is_a_parameter(desk, monkeypatch, definition, use):
+    """The file's text stays the same throughout."""
+    Path("tuning.py").write_text("K = 0")
+    Path("mine.py").write_text(
+        f"import functools, os, typing, arena\nVALUE = int(os.environ['VALUE'])\n{definition}\n"
+        f"@arena.learner\ndef mine(s, rng): return arena.Halfspace({use} * s.y @ s.X)"
+    )
+    counts = []
+    for value in "1", "-1", "1":
+        monkeypatch.setenv("VALUE", value)
+        sys.modules.pop(load_module("mine.py").__name__)
+        counts.append(played("twin", "mine.py:mine", desk.small, 1))
+    assert counts == [1, 1, 0]
+
+
+def test_a_helper_that_was_edited_but_not_reloaded_answers_for_no_later_run(desk):
+    Path("helper.py").write_text("K = 1")
+    Path("mine.py").write_text(
+        "import arena\n@arena.learner\ndef mine(sample, rng):\n  import helper\n"
+        "  return arena.Halfspace(helper.K * sample.y @ sample.X)"
+    )
+    field = "twin", "mine.py:mine", desk.small, 1
+    arena.tournament(*field, out="run", on_game=lambda *_: Path("helper.py").write_text("K = -1"))
+    assert played(*field) == 1
+    del sys.modules["helper"]
+    assert arena.tournament(*field, out="run")[0].error > 0.5
+
+
+def test_a_model_is_the_same_player_once_it_has_been_fitted(desk, table):
+    def search():
+        return RandomizedSearchCV(RidgeClassifier(), {"alpha": loguniform(1, 9)}, n_iter=2, cv=2)
+
+    assert played("twin", search(), desk.small, 1) == 1
+    np.random.random()  # noqa: NPY002
+    assert played("twin", search().fit(*table), desk.small, 1) == 0
+
+
+def test_a_player_that_imports_by_name_is_played_again_and_the_command_says_so(desk):
+    Path("mine.py").write_text(
+        "import arena, importlib\n@arena.learner\ndef mine(sample, rng):\n"
+        "  return arena.Halfspace(importlib.import_module('numpy').ones(sample.dim))"
+    )
+    words = [
+        "run",
+        "-a",
+        "twin",
+        "-l",
+        "mine.py:mine",
+        "--dim",
+        "3",
+        "--seeds",
+        "1",
+        "--out",
+        "run",
+        "--jobs",
+        "1",
+        "--timeout",
+        "inf",
+    ]
+    first, second = (CliRunner().invoke(main, words).stderr for _ in range(2))
+    assert ["not all of the code of mine.py:mine" in text for text in (first, second)] == [
+        False,
+        True,
+    ]
+    assert len(lines()) == 2
+
+
 def test_a_closure_is_a_parameter_but_what_a_player_notes_as_it_plays_is_not(desk):
     notes, setting = [], {"shift": 0}
 
@@ -153,7 +238,9 @@ def test_a_closure_is_a_parameter_but_what_a_player_notes_as_it_plays_is_not(des
     field = "twin", mine, desk.small, 1
     assert (played(*field), played(*field)) == (1, 0)
     setting["shift"] = 1
-    assert (played(*field), played(*field)) == (1, 0)
+    with pytest.raises(ZeroDivisionError):
+        played(*field, on_game=lambda record, total: 1 / 0)
+    assert (len(lines()), played(*field)) == (2, 0)
 
 
 @pytest.mark.parametrize("names", [{}, {"__name__": "__main__"}, {"__name__": "numpy"}])
@@ -231,7 +318,7 @@ def test_kills_and_resumes_end_in_the_unbroken_table_and_a_folder_in_use_is_refu
         run.communicate(timeout=60)
     assert 0 < (kept := len(lines())) < 40
     table, messages = desk.start(*options, env=os.environ | {"COLUMNS": "80"}).communicate()
-    assert f"run has {kept} of the 40 games already" in messages
+    assert f"folder has {kept} of the 40 games already" in messages
     assert table == arena.tournament("twin", learner, desk.small, 40).table() + "\n"
     assert len(lines()) == 40
 

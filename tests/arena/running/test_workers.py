@@ -16,21 +16,22 @@ from arena.workers import pool
 from arena.workers.dealer import Dealer
 
 SCRIPT = """
-import functools, threading, warnings
+import warnings
 import numpy as np, sklearn, arena
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-import helper
+import kit.helper
+from kit import helper
 
-helper.SHIFT = 7.0
+helper.SHIFT, helper.Pushed.push = 7.0, 5.0
 sklearn.set_config(transform_output="pandas")
 warnings.filterwarnings("error", "careful")
 
 class Shifted(arena.Learner):
     def fit(self, sample, rng):
-        return arena.Halfspace(sample.y @ sample.X + helper.shift() * helper.scale())
+        return arena.Halfspace(sample.y @ sample.X + kit.helper.shift() * helper.scale())
 
 @arena.learner
 def wary(sample, rng):
@@ -38,17 +39,23 @@ def wary(sample, rng):
 
 by_name = make_column_transformer(("passthrough", ["x0", "x1"]))
 model = make_pipeline(StandardScaler(), by_name, LogisticRegression())
-field = ["twin", "auto(fits=10)"], [Shifted(), wary, model], arena.Scenario(dim=3, samples=99), 2
+learners = [Shifted(), wary, model, helper.Pushed()]
+field = ["twin", "auto(fits=10)"], learners, arena.Scenario(dim=3, samples=99), 2
 runs = [arena.tournament(*field, jobs) for jobs in (1, 2)]
 one, two = ([(g.id, g.error, g.message, g.replay) for g in run] for run in runs)
 assert one == two
-print(*(error is not None for _, error, *_ in two[:6]))
+print(*(error is not None for _, error, *_ in two[:8]))
 """
 HELPER = """
-import functools
-SHIFT = 0.0
-def shift():
-    return SHIFT
+import functools, threading, arena
+SHIFT, LOCK, UNSET = 0.0, threading.Lock(), object()
+def shift(given=UNSET):
+    with LOCK:
+        return SHIFT if given is UNSET else given
+class Pushed(arena.Learner):
+    push = 0.0
+    def fit(self, sample, rng):
+        return arena.Halfspace(sample.y @ sample.X + self.push * globals()["scale"]())
 @functools.cache
 def scale():
     return 3
@@ -57,9 +64,10 @@ def scale():
 
 def test_a_script_with_no_guard_gets_the_same_games_from_workers(desk):
     Path("script.py").write_text(SCRIPT)
-    Path("helper.py").write_text(HELPER)
-    run = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True)
-    assert run.stdout == "True True False False True True\n", run.stderr
+    Path("kit").mkdir()
+    Path("kit/helper.py").write_text(HELPER)
+    run = subprocess.run([sys.executable, "-c", "import script"], capture_output=True, text=True)
+    assert run.stdout == "True True False False True True True True\n", run.stderr
 
 
 def test_a_notebooks_player_and_a_file_that_holds_a_lock_play_in_workers(desk, people):
@@ -99,18 +107,19 @@ def test_a_misbehaving_learner_costs_only_its_own_game(desk):
         "crash": "killed by SIGSEGV",
         "kill": "killed by SIGKILL",
         "interrupt": "KeyboardInterrupt",
+        "mumble": "Mumble",
         "allocate": "MemoryError",
     }
     learners = [f"players.py:Touchy(how={how!r})" for how in causes]
     results = arena.tournament(["far-outliers", "twin"], learners, desk.small, 1, 2, timeout=2)
-    assert [game.status for game in results[::2]] == ["timeout"] + 5 * ["failed"]
+    assert [game.status for game in results[::2]] == ["timeout"] + 6 * ["failed"]
     mean = arena.play("twin", "averaging", desk.small)
     for lost, kept, cause in zip(results[::2], results[1::2], causes.values(), strict=True):
         assert (lost.culprit, cause in lost.message) == ("learner", True)
         assert (lost.clean_error, kept.error) == pytest.approx((mean.clean_error, mean.error))
     assert {standing.worst.mean for standing in results.summaries()[0].standings} == {1}
     # Only a signal that anyone could have sent earns a second try.
-    assert [len(desk.calls(how)) for how in causes] == [1, 1, 1, 2, 1, 1]
+    assert [len(desk.calls(how)) for how in causes] == [1, 1, 1, 2, 1, 1, 1]
     desk.until_gone(desk.pids())
 
 

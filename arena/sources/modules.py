@@ -14,7 +14,12 @@ from pathlib import Path
 import attrs
 
 OUR_PACKAGES = ("arena", "adversaries", "learners")
-KNOWN_BY_VERSION = ("numpy", "scipy", "sklearn", "pandas")
+KNOWN_BY_RELEASE = {
+    "numpy": "numpy",
+    "scipy": "scipy",
+    "sklearn": "scikit-learn",
+    "pandas": "pandas",
+}
 
 
 @attrs.frozen
@@ -39,16 +44,18 @@ def is_installed(name: str) -> bool:
     return any(map(_in_library, [file] if file else folders or []))
 
 
+def is_own(name: str) -> bool:
+    """Whether there is such a module, and it is the user's but not the script."""
+    return name not in ("", "__main__") and not is_installed(name) and _place(name) != ("", None)
+
+
 def own_sources(names: Iterable[str]) -> dict[str, Source]:
     """Those of these modules that are the user's own, and of all that they import in turn."""
     found: dict[str, Source] = {}
     waiting = list(names)
     while waiting:
-        name = waiting.pop()
-        if not name or name == "__main__" or name in found or is_installed(name):
-            continue
-        file, folders = _place(name)
-        if file or folders is not None:
+        if (name := waiting.pop()) not in found and is_own(name):
+            file, folders = _place(name)
             source = found[name] = Source(file, Path(file).read_bytes() if file else b"", folders)
             parent = name.rpartition(".")[0]
             package = parent if folders is None else name
@@ -74,13 +81,23 @@ def imports(text: str | bytes, package: str) -> tuple[str, ...]:
         return ()
 
 
+@cache
 def stamp(name: str) -> str:
-    """What changes whenever the installed package that holds this module does."""
-    top = name.partition(".")[0]
+    """What changes with this module's installed package, or with one that the module imports."""
+    top, file = name.partition(".")[0], _place(name)[0]
+    settled = top in (*OUR_PACKAGES, *KNOWN_BY_RELEASE, *sys.stdlib_module_names)
+    imported = imports(Path(file).read_bytes(), top) if file.endswith(".py") and not settled else ()
+    tops = sorted({top, *(other.partition(".")[0] for other in imported)})
+    return " ".join(map(_package_stamp, tops))
+
+
+def _package_stamp(top: str) -> str:
     if top in sys.stdlib_module_names:
         return ""
-    if top in KNOWN_BY_VERSION:
-        return str(sys.modules[top].__version__)
+    if top in KNOWN_BY_RELEASE:
+        from importlib.metadata import version
+
+        return version(KNOWN_BY_RELEASE[top])
     return _contents(OUR_PACKAGES if top in OUR_PACKAGES else (top,))
 
 

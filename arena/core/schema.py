@@ -4,7 +4,7 @@ from typing import Any
 
 import attrs
 import numpy as np
-from scipy import sparse
+import scipy
 
 from arena.core.encoding import CATEGORY, NUMBER, Encoding, as_floats
 from arena.core.matrices import Array, Matrix
@@ -59,7 +59,7 @@ class Schema:
         """A copy of X in the user's form. Columns of the frame `given` are taken as they are."""
         if not isinstance(X, np.ndarray):
             # This constructor narrows the indices to the 32 bits that liblinear and trees need.
-            return sparse.csr_matrix((X.data, X.indices, X.indptr), X.shape, copy=True)
+            return scipy.sparse.csr_matrix((X.data, X.indices, X.indptr), X.shape, copy=True)
         if self.encoding is None:
             return np.array(X)
         import pandas as pd

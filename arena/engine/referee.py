@@ -4,7 +4,7 @@ from typing import Any, NoReturn
 
 import attrs
 import numpy as np
-from scipy import sparse
+import scipy
 
 from arena.core.errors import RuleViolation
 from arena.core.matrices import (
@@ -154,7 +154,7 @@ class Referee:
             self._refuse("every value must be finite; got NaN or infinity")
         if (np.abs(y) != 1).any():
             self._refuse(f"labels must be +1 or -1; got {y[np.abs(y) != 1][0]:g}")
-        return dense(X) if isinstance(self.clean.X, np.ndarray) else sparse.csr_array(X), y
+        return dense(X) if isinstance(self.clean.X, np.ndarray) else scipy.sparse.csr_array(X), y
 
     def _check_points(self, rows: Indices, X: Matrix) -> None:
         if self.noise != "append":

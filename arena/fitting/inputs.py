@@ -7,7 +7,7 @@ from typing import Any
 
 import attrs
 import numpy as np
-from scipy import sparse
+import scipy
 
 from arena.core.encoding import CATEGORY, Column, Encoding, as_floats
 from arena.core.errors import BadInput, listing
@@ -34,7 +34,11 @@ class Inputs:
                 used[0].name if used and self.layout.named and not used[0].name.isdigit() else None
             )
             sheet = read_sheet(place := Path(rows), attrs.evolve(hints, label=hint))
-            rows = self._from_libsvm(sheet.cells) if sparse.issparse(sheet.cells) else sheet.cells
+            rows = (
+                self._from_libsvm(sheet.cells)
+                if scipy.sparse.issparse(sheet.cells)
+                else sheet.cells
+            )
         elif hasattr(rows, "to_pandas"):
             rows = rows.to_pandas()
         elif not hasattr(rows, "shape"):
@@ -103,7 +107,7 @@ def _as_sheet(rows: Any) -> Sheet:
     import pandas as pd
 
     if not isinstance(rows, pd.DataFrame):
-        rows = pd.DataFrame(dense(rows) if sparse.issparse(rows) else rows)
+        rows = pd.DataFrame(dense(rows) if scipy.sparse.issparse(rows) else rows)
     return Sheet(rows, rows.index, named=not all(isinstance(name, int) for name in rows.columns))
 
 

@@ -1,6 +1,7 @@
 """From names to players and back. Built-in players are found as anyone's are: by entry point."""
 
 import inspect
+import re
 from functools import cache
 from importlib.metadata import entry_points
 from typing import Any, Literal
@@ -125,7 +126,7 @@ def name_of(player: Adversary | Learner) -> str:
     """A short name, with the parameters that are not at their defaults."""
     if isinstance(player, Estimator):
         steps = getattr(player.estimator, "steps", [("", player.estimator)])
-        return " > ".join(" ".join(repr(step).split()) for _, step in steps)
+        return " > ".join(_shown(step) for _, step in steps)
     return with_arguments(installed_name(player) or type(player).__name__, player)
 
 
@@ -176,4 +177,10 @@ def literal(value: Any) -> str:
     if type(value) is tuple:
         return f"({', '.join(map(literal, value))}{',' * (len(value) == 1)})"
     scalar = getattr(value, "shape", None) == ()
-    return " ".join(repr(value.item() if scalar else value).split())
+    return _shown(value.item() if scalar else value)
+
+
+def _shown(value: Any) -> str:
+    """On one line, and without addresses, which would give a player a new name in each run."""
+    text = " ".join(repr(value).split())
+    return text if isinstance(value, str) else re.sub(r" at 0x[0-9A-Fa-f]+(?=>|$)", "", text)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+import scipy
 
 _LITERALS = {str, bytes, int, float, bool, type(None), type(pd.NA)}
 
@@ -29,7 +29,7 @@ def _content(value: Any) -> Any:
             return _content(value.tolist())
         case np.ndarray():
             return value.dtype, value.shape, sha256(value.ravel().view(np.uint8).data).digest()
-        case sparse.csr_array():
+        case scipy.sparse.csr_array():
             places = value.indices.astype(np.int64), value.indptr.astype(np.int64)
             return _content([value.shape, value.data, *places])
         case pd.DataFrame():

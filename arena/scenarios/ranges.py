@@ -2,7 +2,7 @@
 
 import attrs
 import numpy as np
-from scipy import sparse
+import scipy
 
 from arena.core.errors import BadInput
 from arena.core.matrices import (
@@ -83,6 +83,6 @@ class Ranges:
         m, columns, given = X.shape[0], np.flatnonzero(self._shortest(X.shape[1])), X.tocoo()
         rows = np.append(given.row, np.repeat(np.arange(m), len(columns)))
         places = rows, np.append(given.col, np.tile(columns, m))
-        return sparse.csr_array(
+        return scipy.sparse.csr_array(
             (np.append(given.data, np.zeros(m * len(columns))), places), X.shape
         )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 import numpy as np
-from scipy import sparse
+import scipy
 
 from arena.core.errors import BadInput, listing, unknown
 from arena.core.text import counted
@@ -103,16 +103,18 @@ def _sheet(path: Path, hints: Hints) -> Sheet:
 
 def _one_width(sheets: list[Sheet]) -> list[Sheet]:
     """A LIBSVM file says neither how wide it is nor whether it counts from 0."""
-    matrices = [sheet.cells for sheet in sheets if sparse.issparse(sheet.cells)]
+    matrices = [sheet.cells for sheet in sheets if scipy.sparse.issparse(sheet.cells)]
     width = max((X.shape[1] for X in matrices), default=0)
     first = 0 if any((X.indices == 0).any() for X in matrices) else 1
 
     def widened(X: Any) -> Any:
-        return sparse.csr_array((X.data, X.indices - first, X.indptr), (X.shape[0], width - first))
+        return scipy.sparse.csr_array(
+            (X.data, X.indices - first, X.indptr), (X.shape[0], width - first)
+        )
 
     return [
         attrs.evolve(s, cells=widened(s.cells), first_index=first)
-        if sparse.issparse(s.cells)
+        if scipy.sparse.issparse(s.cells)
         else s
         for s in sheets
     ]

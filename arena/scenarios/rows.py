@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import attrs
 import numpy as np
-from scipy import sparse
+import scipy
 
 from arena.core.encoding import CATEGORY, NUMBER, as_floats
 from arena.core.errors import BadInput, listing
@@ -78,7 +78,7 @@ class Rows:
         """What each column is. A matrix has no kinds, unless an identifier makes a frame of it."""
         if not self.is_frame and not (identifiers := identifiers_in(self.X)):
             return self, {}
-        if sparse.issparse(self.X):
+        if scipy.sparse.issparse(self.X):
             raise BadInput(
                 f"Column {identifiers[0]} of {self.file or 'the sparse table'}, counting from 0, "
                 "numbers the rows, and so may give their labels away. Drop it. "
@@ -109,7 +109,7 @@ class Rows:
         self.check_numbers(dict.fromkeys(self.names, NUMBER))
         if self.is_frame and self.X.isna().any(axis=None):
             raise BadInput("The test set of a sparse table cannot have missing values.")
-        form = sparse.csr_array if sparse.issparse(training.X) else dense
+        form = scipy.sparse.csr_array if scipy.sparse.issparse(training.X) else dense
         return attrs.evolve(self, X=form(as_matrix(self.X)))
 
     def check_numbers(self, kinds: dict[Any, str]) -> None:
@@ -136,7 +136,7 @@ def _features(X: Any) -> Any:
         X = X.sparse.to_coo()
     elif hasattr(X, "to_pandas"):
         return X.to_pandas()
-    if not sparse.issparse(X):
+    if not scipy.sparse.issparse(X):
         X = np.array(X, dtype=object) if isinstance(X, list | tuple) else np.asarray(X)
     if X.ndim != 2:
         raise BadInput(f"X must be a matrix with rows and columns; got shape {X.shape}.")
@@ -147,7 +147,7 @@ def _features(X: Any) -> Any:
         return pd.DataFrame(X, copy=True)
     matrix = as_matrix(X, copy=True)
     gaps = ~np.isfinite(entries(matrix))
-    if gaps.any() and sparse.issparse(matrix):
+    if gaps.any() and scipy.sparse.issparse(matrix):
         column = int(np.argmax(with_entries(matrix, gaps).sum(axis=0) > 0))
         raise BadInput(f"Column {column} of the sparse table has a missing or infinite value.")
     return pd.DataFrame(matrix) if gaps.any() else matrix

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+import scipy
 
 from arena.core.errors import BadInput
 from arena.core.matrices import Mask, dense
@@ -112,7 +112,7 @@ def _matrix(X: Any, path: Path) -> Any:
 
 
 def _libsvm(X: Any, y: Any, poisoned: Mask | None, content: io.BytesIO) -> None:
-    rows = sparse.csr_array(X if sparse.issparse(X) else np.asarray(X, dtype=float))
+    rows = scipy.sparse.csr_array(X if scipy.sparse.issparse(X) else np.asarray(X, dtype=float))
     for i, label in enumerate(y.astype(float).tolist()):
         part = slice(*rows.indptr[i : i + 2])
         pairs = zip(rows.indices[part].tolist(), rows.data[part].tolist(), strict=True)

@@ -209,3 +209,17 @@ def test_each_item_is_dealt_once_and_quick_groups_stay_whole(count, size, turns)
 def test_a_slow_group_is_shared():
     dealer = Dealer(range(9), lambda item: 0, seconds=0)
     assert (dealer.deal("first"), dealer.deal("second")) == ([0], [5])
+
+
+def test_a_library_that_a_game_is_first_to_load_has_one_thread_too():
+    code = """
+import arena, threadpoolctl
+@arena.learner
+def late(sample, rng):
+    import scipy.linalg
+    print(max(pool["num_threads"] for pool in threadpoolctl.threadpool_info()))
+    return arena.Halfspace(sample.y @ sample.X)
+arena.play("random-flips", late, arena.Scenario(dim=2, samples=9))
+"""
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
+    assert subprocess.check_output([sys.executable, "-c", code], env=environment) == b"1\n1\n"

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shlex
 import signal
 import statistics
 import subprocess
@@ -25,7 +26,6 @@ THEIRS = [
     "sklearn.svm:LinearSVC(fit_intercept=False)",
     "averaging",
 ]
-SCALING = "--samples", "12000", "--dim", "40", "--seeds", "15"
 TINY = "-a", "random-flips", "-l", "averaging", "--samples", "40", "--dim", "3"
 
 
@@ -65,6 +65,15 @@ def peaks(command):
 
 
 @contextmanager
+def cores(count):
+    """Commands that start meanwhile see only this many."""
+    every = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(every)[:count])
+    yield
+    os.sched_setaffinity(0, every)
+
+
+@contextmanager
 def cluster():
     settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
     with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **settings) as started:
@@ -80,8 +89,8 @@ def errors(printed):
 def script():
     def row(m, n, jobs):
         plain = [sys.executable, plain_script.__file__, str(m), str(n), str(jobs)]
-        options = ["--json", *["--jobs", "1"] * (jobs == 1)]
-        (ours, a), (theirs, b) = in_turns([grid(m, n) + options, plain])
+        with cores(jobs):
+            (ours, a), (theirs, b) = in_turns([[*grid(m, n), "--json"], plain])
         gaps = errors(a).groupby(level=[0, 1, 2]).mean() - errors(b).groupby(level=[0, 1, 2]).mean()
         times = f"{ours:.2f} s", f"{theirs:.2f} s", f"{theirs / ours:.1f}"
         return f"{m:,} × {n}", jobs, *times, f"{gaps.abs().mean():.4f}"
@@ -94,17 +103,24 @@ def script():
 
 
 def jobs():
-    with cluster() as started:
-        ways = {"`--jobs 1`": ["--jobs", "1"], "`--jobs 2`": ["--jobs", "2"], "no option": []}
+    def halves(command, seeds):
+        """What the machine gives two commands that share nothing, which no runner can beat."""
+        firsts = (plain_script.SEEDS[0] + half * seeds // 2 for half in range(2))
+        lines = [
+            [*command, "--jobs=1", f"--first-seed={k}", f"--seeds={seeds // 2}"] for k in firsts
+        ]
+        return ["sh", "-c", " & ".join(map(shlex.join, lines)) + "; wait"]
+
+    runs = {"Fixed attacks": (grid(20_000, 50), 80), "The default players": (ARENA, 10)}
+    with cores(2), cluster() as started:
+        ways = {"`--jobs 1`": ["--jobs=1"], "`--jobs 2`": ["--jobs=2"]}
         ways["Dask, two workers"] = ["--scheduler", started.scheduler_address]
-        for name, command in {
-            "Many short games": grid(20_000, 50, seeds=140),
-            "The default players": [*ARENA, *SCALING],
-        }.items():
-            runs = in_turns([command + way for way in ways.values()], repeats=1)
-            assert len({table for _, table in runs}) == 1
-            rows = zip(ways, runs, strict=True)
-            figures = ([way, f"{s:.1f} s", f"{runs[0][0] / s:.2f}"] for way, (s, _) in rows)
+        for name, (command, seeds) in runs.items():
+            lines = [[*command, f"--seeds={seeds}", *way] for way in ways.values()]
+            found = in_turns([*lines, halves(command, seeds)])
+            assert len({table for _, table in found[:3]}) == 1
+            rows = zip([*ways, "Two separate halves"], found, strict=True)
+            figures = ([way, f"{s:.1f} s", f"{found[0][0] / s:.2f}"] for way, (s, _) in rows)
             print_table([name, "Time", "Speed-up"], figures)
 
 

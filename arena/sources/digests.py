@@ -88,5 +88,5 @@ def enclosed(function: FunctionType) -> list[Any]:
 
 def _has_no_say(value: Any) -> bool:
     """Open files, slots, caches and locks, none of which can be pickled."""
-    kinds = io.IOBase | MemberDescriptorType | WeakKeyDictionary
+    kinds = io.IOBase, MemberDescriptorType, WeakKeyDictionary
     return isinstance(value, kinds) or type(value).__module__ == "_thread"

@@ -11,7 +11,7 @@ from arena.core.errors import BadInput
 from arena.core.text import printable
 
 if TYPE_CHECKING:
-    from arena.records.folder import Folder
+    from arena.tournaments.runner import Venue
 
 
 @click.command("report")
@@ -28,25 +28,23 @@ def report_command(folder: str) -> None:
 
 
 @contextmanager
-def reporting(folder: "Folder", path: str | None) -> Iterator[None]:
+def reporting(venue: "Venue") -> Iterator[None]:
     """Write the report after a run. One that broke off gets it too, or an old page would stand."""
-    before = len(folder.store)
     try:
         yield
     except BaseException as error:
-        if len(folder.store) > before or isinstance(error, KeyboardInterrupt):
-            with suppress(BadInput):
-                _write(folder, path)
-            if path is not None and not isinstance(error, click.ClickException):
-                click.echo("The same command goes on from here.", err=True)
+        with suppress(BadInput):
+            _write(venue)
+        if venue.out is not None and isinstance(error, KeyboardInterrupt | ChildProcessError):
+            click.echo("The same command goes on from here.", err=True)
         raise
-    _write(folder, path)
+    _write(venue)
 
 
-def _write(folder: "Folder", path: str | None) -> None:
-    if path is not None:
+def _write(venue: "Venue") -> None:
+    if venue.out is not None and venue.folder.plans:
         from arena import Results
         from arena.report.page import write_report
 
-        written = write_report(Results(*folder.contents()), Path(path))
+        written = write_report(Results(*venue.folder.contents()), Path(venue.out))
         click.echo(printable(f"Wrote {written}."), err=True)

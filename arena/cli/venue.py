@@ -1,7 +1,7 @@
 """Where a command's games are played and recorded: the options, and the venue that they open."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -52,10 +52,8 @@ def opened(options: dict[str, Any]) -> Iterator["Venue"]:
     with hire(jobs, timeout, scheduler) as crew:
         # Only now, so that the first worker loads its libraries while this process does.
         from arena.cli.report import reporting
-        from arena.records.folder import Folder
         from arena.tournaments.runner import Venue
 
-        with Folder.open(out) as folder, reporting(folder, out):
-            yield Venue(
-                crew, folder, retry_failed, lambda text: click.echo(printable(text), err=True)
-            )
+        venue = Venue(crew, out, retry_failed, lambda text: click.echo(printable(text), err=True))
+        with closing(venue), reporting(venue):
+            yield venue

@@ -42,11 +42,8 @@ class Folder:
 
     @classmethod
     @contextmanager
-    def open(cls, path: str | os.PathLike[str] | None) -> Iterator["Folder"]:
-        """For writing, which no other run may do meanwhile. With no path it is in memory alone."""
-        if path is None:
-            yield cls()
-            return
+    def open(cls, path: str | os.PathLike[str]) -> Iterator["Folder"]:
+        """For writing, which no other run may do meanwhile."""
         with ExitStack() as stack:
             stack.enter_context(locked(Path(path)))
             names = GAMES, PLANS, PLANES

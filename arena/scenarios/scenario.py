@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any, Self
 
 import attrs
-import psutil
 
 from arena.core.checks import Number, OneOf, boolean
 from arena.core.errors import BadInput, listing, unknown
 from arena.core.halfspace import Halfspace
+from arena.core.memory import total_memory
 from arena.scenarios.distributions import Distribution, as_distribution
 from arena.scenarios.domain import Domain
 from arena.scenarios.files.sheet import Hints
@@ -175,7 +175,7 @@ class Scenario:
 
     def _check_memory(self) -> None:
         needed = self.memory
-        available = psutil.virtual_memory().total
+        available = total_memory()
         if needed > available:
             raise BadInput(
                 f"A game with {self.samples:,} samples of dim {self.dim:,} does not fit in memory: "

@@ -52,20 +52,32 @@ def venue(
 ) -> Iterator["Venue"]:
     Number(at_least=1, whole=True, optional=True).check("jobs", jobs)
     Number(above=0, optional=True).check("timeout", None if timeout == np.inf else timeout)
-    with hire(jobs, timeout, scheduler) as crew, Folder.open(out) as folder:
-        yield Venue(crew, folder, retry_failed)
+    with hire(jobs, timeout, scheduler) as crew, closing(Venue(crew, out, retry_failed)) as place:
+        yield place
 
 
-@attrs.frozen
+@attrs.define
 class Venue:
-    """The workers and the folder, which several tournaments in a row can share."""
+    """The workers and the folder, which several tournaments in a row can share.
+
+    The folder is opened by the first of them, so that bad input leaves none behind.
+    """
 
     crew: Crew
-    folder: Folder
+    out: str | os.PathLike[str] | None
     retry_failed: bool
     remark: Callable[[str], None] = lambda text: None
+    folder: Folder = attrs.field(init=False, factory=Folder)
+    _held: ExitStack | None = attrs.field(init=False, default=None)
+
+    def close(self) -> None:
+        if self._held is not None:
+            self._held.close()
 
     def play(self, field: Field, on_game: OnGame | None = None) -> Results:
+        if self.out is not None and self._held is None:
+            self._held = ExitStack()
+            self.folder = self._held.enter_context(Folder.open(self.out))
         folder, total, plan = self.folder, len(field.grid), field.plan()
         old = folder.games
         rows = recorded(field, old, self.crew.timeout, self.retry_failed)

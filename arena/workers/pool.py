@@ -5,9 +5,9 @@ from collections.abc import Callable
 from multiprocessing.connection import wait
 from typing import Any
 
-import psutil
 from loky import cpu_count
 
+from arena.core.memory import total_memory
 from arena.workers.crew import PRELOAD, Results, Work
 from arena.workers.dealer import Dealer
 from arena.workers.parcel import Parcel
@@ -27,7 +27,7 @@ class Pool:
         self._workers = [Worker(timeout, PRELOAD)]
 
     def do(self, work: Work) -> Results:
-        room = max(1, psutil.virtual_memory().total // work.memory)
+        room = max(1, total_memory() // work.memory)
         size = min(self._jobs or cpu_count(), room, len(work.items))
         due = time.monotonic() + LONG_RUN * (self._jobs is None and not work.long)
         dealer = Dealer(work.items, work.group, SECONDS_A_PIECE)

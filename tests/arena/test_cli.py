@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 from arena import Results
 from arena.cli import main, progress
+from arena.core import memory
 
 SMALL = "--dim", "5", "--samples", "300", "--seeds", "2"
 PLUGIN = """
@@ -129,6 +130,18 @@ def test_bad_input_is_one_message_and_status_2(arguments, message):
     assert (run.exit_code, run.stdout) == (2, "")
     assert message in run.stderr
     assert run.stderr.count("Error:") == 1
+
+
+def test_bad_input_leaves_no_folder(tmp_path):
+    assert arena("run", "-a", "mean-pul", "--out", "run").exit_code == 2
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_containers_limit_is_the_memory_that_there_is(tmp_path, monkeypatch):
+    monkeypatch.setattr(memory, "CONTAINER_LIMITS", ("none", "absent", "limit"))
+    (tmp_path / "none").write_text("max\n")
+    (tmp_path / "limit").write_text("1048576\n")
+    assert memory.total_memory.__wrapped__() == 2**20
 
 
 def test_progress_goes_to_stderr(monkeypatch):

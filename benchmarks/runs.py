@@ -20,6 +20,8 @@ import psutil
 from timing import print_table
 
 ARENA = [sys.executable, "-m", "arena", "run", "--first-seed", str(plain_script.SEEDS[0])]
+# Starting a cluster changes this process's environment.
+ENVIRONMENT = dict(os.environ)
 OURS = ["logistic", "svm", "averaging"]
 THEIRS = [
     "sklearn.linear_model:LogisticRegression(fit_intercept=False)",
@@ -38,8 +40,8 @@ def grid(m, n, learners=OURS, seeds=10):
 
 def timed(command):
     start = time.perf_counter()
-    printed = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-    return time.perf_counter() - start, printed
+    run = subprocess.run(command, check=True, capture_output=True, text=True, env=ENVIRONMENT)
+    return time.perf_counter() - start, run.stdout
 
 
 def in_turns(commands, repeats=3):
@@ -117,7 +119,7 @@ def jobs():
         ways["Dask, two workers"] = ["--scheduler", started.scheduler_address]
         for name, (command, seeds) in runs.items():
             lines = [[*command, f"--seeds={seeds}", *way] for way in ways.values()]
-            found = in_turns([*lines, halves(command, seeds)])
+            found = in_turns([*lines, halves(command, seeds)], repeats=2)
             assert len({table for _, table in found[:3]}) == 1
             rows = zip([*ways, "Two separate halves"], found, strict=True)
             figures = ([way, f"{s:.1f} s", f"{found[0][0] / s:.2f}"] for way, (s, _) in rows)
@@ -139,11 +141,11 @@ def many():
 def large():
     def row(attack):
         sizes = "--samples", "10000000", "--dim", "50", "--seeds", "1"
-        seconds, own, worker = peaks([*ARENA, "-a", attack, "-l", "kls-uniform", *sizes])
-        return f"`{attack}`", f"{seconds:.0f} s", f"{(own + worker) / 4e9:.2f}"
+        _, own, worker = peaks([*ARENA, "-a", attack, "-l", "kls-uniform", *sizes])
+        return f"`{attack}`", f"{(own + worker) / 4e9:.2f}"
 
     attacks = "mean-pull", "twin", "boundary-flips"
-    print_table(["Attack", "Time", "Peak over the sample's size"], map(row, attacks))
+    print_table(["Attack", "Peak over the sample's size"], map(row, attacks))
 
 
 def rounds():

@@ -98,7 +98,8 @@ def run_command(
                 advance(total)
 
             chosen = range(first_seed, first_seed + seeds)
-            results = venue.play(Field.of(adversaries, learners, scenarios, chosen), on_game)
+            field = Field.of(adversaries, learners, scenarios, chosen)
+            results = venue.play(field, on_game, retell=as_json)
         if not as_json:
             click.echo(results.table(shutil.get_terminal_size().columns))
     if failed := results.records.where(lambda kind: kind.faulty):

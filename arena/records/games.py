@@ -1,7 +1,7 @@
 """A sequence of records that can be filtered and grouped without making each of them."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import Any, TypeVar, overload
+from typing import Any, Literal, TypeVar, overload
 
 import attrs
 import numpy as np
@@ -93,9 +93,9 @@ class Games(Sequence[Record]):
             kinds[kind] = change(kinds[kind])
         return Games(self._store, self.rows, self._kind_of_row, kinds)
 
-    def latest(self, name: str) -> "Games":
+    def latest(self, name: Literal["id", "seed"]) -> "Games":
         """Of the games with one value of this field, the last, in the place of the first."""
-        hashes = np.fromiter(map(hash, map(str, self.column(name))), np.int64, len(self))
+        hashes = self._store.hashes(name, self.rows)
         if np.diff(np.sort(hashes)).all():
             return self
         firsts, lasts = (np.unique(found, return_index=True)[1] for found in (hashes, hashes[::-1]))

@@ -5,9 +5,10 @@ import pickle
 from array import array
 from collections.abc import Iterable, Iterator, MutableSequence
 from operator import attrgetter, itemgetter
-from typing import Any
+from typing import Any, Literal
 
 import attrs
+import numpy as np
 
 from arena.core.matrices import Indices
 from arena.records.record import Record
@@ -32,6 +33,7 @@ class Store:
         self._alike: dict[Any, list[int]] = {}
         self.kind_of_row = array("i")
         self._seeds: MutableSequence[int] = array("q")
+        self._id_hashes = array("q")
         self._errors = {name: array("d") for name in _ERRORS}
         self._packed, self._ends = bytearray(), array("q", [0])
 
@@ -45,6 +47,7 @@ class Store:
             self._seeds.append(record.seed)
         except OverflowError:
             self._seeds = [*self._seeds, record.seed]
+        self._id_hashes.append(hash(record.id))
         for name, column in self._errors.items():
             column.append(math.nan if (error := getattr(record, name)) is None else error)
         self._packed += pickle.dumps(_packed_of(record))
@@ -59,6 +62,12 @@ class Store:
             errors = map(self._errors[name].__getitem__, rows.data)
             return (None if math.isnan(error) else error for error in errors)
         return map(itemgetter(_PACKED.index(name)), self._unpacked(rows))
+
+    def hashes(self, name: Literal["id", "seed"], rows: Indices) -> Indices:
+        if name == "id":
+            return np.frombuffer(self._id_hashes, np.int64)[rows]
+        # As text, since some pairs of large numbers have the same hash.
+        return np.fromiter(map(hash, map(str, self.column(name, rows))), np.int64, len(rows))
 
     def records(self, rows: Indices, kinds: Iterable[Record]) -> Iterator[Record]:
         names = (*_SHARED, *_PACKED, "seed", *_ERRORS)

@@ -74,7 +74,8 @@ class Venue:
         if self._held is not None:
             self._held.close()
 
-    def play(self, field: Field, on_game: OnGame | None = None) -> Results:
+    def play(self, field: Field, on_game: OnGame | None = None, retell: bool = True) -> Results:
+        """`on_game` hears of the old games too or, without `retell`, only of those that failed."""
         if self.out is not None and self._held is None:
             self._held = ExitStack()
             self.folder = self._held.enter_context(Folder.open(self.out))
@@ -86,16 +87,18 @@ class Venue:
             self.remark(text)
         if found := old[rows[rows != MISSING]]:
             self.remark(f"The folder has {len(found):,} of the {total:,} games already.")
+        told = found if retell else found.where(lambda kind: kind.faulty)
+        count = total - len(found) + len(told)
         if on_game is not None:
-            for record in found:
-                on_game(record, total)
+            for record in told:
+                on_game(record, count)
         if len(found) < total:
-            self._play_missing(field, rows, on_game)
+            self._play_missing(field, rows, lambda record: on_game and on_game(record, count))
         # By scenario, seed, learner and adversary.
         order = np.concatenate([numbers.swapaxes(1, 2).ravel() for numbers in field.grid.numbers])
         return Results(folder.games[rows[order]], [plan], folder.planes)
 
-    def _play_missing(self, field: Field, rows: Indices, on_game: OnGame | None) -> None:
+    def _play_missing(self, field: Field, rows: Indices, tell: Callable[[Record], object]) -> None:
         work = field.work(np.flatnonzero(rows == MISSING).data)
         worst: dict[tuple[int, int], float] = {}
         with ExitStack() as stack:
@@ -108,5 +111,4 @@ class Venue:
                     worst[cell.scenario, cell.learner] = plane.error
                     self.folder.add_plane(attrs.evolve(plane, id=record.id))
                 rows[number] = self.folder.add_record(record)
-                if on_game is not None:
-                    on_game(record, len(rows))
+                tell(record)

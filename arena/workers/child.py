@@ -15,6 +15,14 @@ from arena.workers.watch import Board, Watch
 OPEN, PLAY = "open", "play"
 STARTED, OPENED, RESULT, ERROR = "started", "opened", "result", "error"
 ENVIRONMENT = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+AT_START = ENVIRONMENT | {
+    # Or a user's random.py would take the place of Python's own while the worker starts.
+    "PYTHONSAFEPATH": "1",
+    # Each game reuses the last one's memory. Dask's own setting has glibc hand every array back
+    # to the system, which makes games over twice as slow.
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**26),
+}
 
 
 def serve(channel: Connection, shared: Any, preload: str) -> None:
@@ -23,6 +31,7 @@ def serve(channel: Connection, shared: Any, preload: str) -> None:
     if sys.platform != "win32":
         # A group of its own, so that one signal ends all that it starts.
         os.setsid()
+    del os.environ["PYTHONSAFEPATH"]
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     import_module(preload)

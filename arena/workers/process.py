@@ -31,7 +31,7 @@ class Process:
         self.channel, theirs = Pipe()
         arguments = theirs, shared, preload
         # Not through get_context("loky"), a name that joblib's own copy of loky takes over.
-        self._process = LokyProcess(target=child.serve, args=arguments, env=child.ENVIRONMENT)
+        self._process = LokyProcess(target=child.serve, args=arguments, env=child.AT_START)
         self._process.start()
         theirs.close()
         self._guard = subprocess.Popen(

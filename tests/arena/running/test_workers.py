@@ -1,4 +1,5 @@
 import os
+import platform
 import signal
 import subprocess
 import sys
@@ -84,6 +85,11 @@ def test_a_notebooks_player_and_a_file_that_holds_a_lock_play_in_workers(desk, p
     here, there = arena.tournament(*field), arena.tournament(*field, jobs=2)
     assert desk.untimed(here) == desk.untimed(there)
     assert not there.failures
+
+
+def test_a_file_named_like_one_of_pythons_does_not_stop_a_worker(desk):
+    Path("queue.py").write_text("raise ImportError")
+    assert not arena.tournament("twin", "svm", desk.small, 1, timeout=60).failures
 
 
 def test_what_cannot_be_sent_is_refused_and_leaves_no_worker(desk):
@@ -223,3 +229,15 @@ arena.play("random-flips", late, arena.Scenario(dim=2, samples=9))
 """
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
     assert subprocess.check_output([sys.executable, "-c", code], env=environment) == b"1\n1\n"
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="the setting is glibc's")
+def test_a_worker_reuses_memory_under_the_setting_of_a_dask_nanny(desk, monkeypatch):
+    monkeypatch.setenv("MALLOC_TRIM_THRESHOLD_", "65536")
+    Path("churn.py").write_text(
+        "import resource, numpy as np, arena\n@arena.learner\ndef churn(sample, rng):\n"
+        "  before = resource.getrusage(0).ru_minflt\n  for _ in range(100): np.ones(2**17)\n"
+        "  return arena.Halfspace(sample.X[0], note=str(resource.getrusage(0).ru_minflt - before))"
+    )
+    [game] = arena.tournament("twin", "churn.py:churn", desk.small, 1, timeout=60)
+    assert int(game.message) < 1000

@@ -113,7 +113,7 @@ def jobs():
         ]
         return ["sh", "-c", " & ".join(map(shlex.join, lines)) + "; wait"]
 
-    runs = {"Fixed attacks": (grid(20_000, 50), 80), "The default players": (ARENA, 10)}
+    runs = {"Fixed attacks": (grid(20_000, 50), 100), "The default players": (ARENA, 10)}
     with cores(2), cluster() as started:
         ways = {"`--jobs 1`": ["--jobs=1"], "`--jobs 2`": ["--jobs=2"]}
         ways["Dask, two workers"] = ["--scheduler", started.scheduler_address]

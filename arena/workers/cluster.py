@@ -25,7 +25,8 @@ from arena.workers.dealer import Dealer
 from arena.workers.parcel import Parcel
 from arena.workers.pool import Pool
 
-SECONDS_A_PIECE = 0.5
+SECONDS_A_PIECE = 2.0
+SECONDS_BETWEEN_REPORTS = 0.2
 SECONDS_BETWEEN_ROLL_CALLS = 1.0
 SECONDS_TO_CONNECT = 10
 Slot = tuple[str | None, int]
@@ -82,7 +83,7 @@ class Cluster:
                 self.client.unsubscribe_topic(camp.name)
 
     def _drive(self, name: str, dealer: Dealer, inbox: SimpleQueue[Any]) -> Results:
-        """The inbox gets each result as soon as it is known, and each future once it is done."""
+        """The inbox gets results by item as they are reported, and each future once it is done."""
         awaited: set[int] = set()
         tasks: dict[Any, tuple[Slot, list[int]]] = {}
 
@@ -108,11 +109,11 @@ class Cluster:
                 if items := dealer.deal(slot):
                     submit(slot, items)
             with suppress(Empty):
-                match inbox.get(timeout=SECONDS_A_PIECE):
-                    # A task that is run again gives its first results again.
-                    case (item, result) if item in awaited:
-                        awaited.remove(item)
-                        yield item, result
+                match inbox.get(timeout=SECONDS_BETWEEN_REPORTS):
+                    case dict(results):
+                        # A task that is run again gives its first results again.
+                        yield from (pair for pair in results.items() if pair[0] in awaited)
+                        awaited.difference_update(results)
                     case distributed.Future() as future if tasks.pop(future, None):
                         _check(future)
 
@@ -149,22 +150,34 @@ class Camp(distributed.WorkerPlugin):
             while True:
                 self.idle.popitem()[1].close()
 
-    def size(self) -> int:
-        if self.over:
-            raise CancelledError
-        return 1
-
 
 def play(name: str, thread: int, items: list[int]) -> None:
-    """The task. Results leave one by one, since a later item may take until the time limit."""
+    """The task. It reports as it goes, since a later item may take until the time limit."""
     worker = distributed.get_worker()
     camp = worker.plugins[name]
     assert isinstance(camp, Camp)
     pool = camp.idle.pop(thread, None) or Pool(1, camp.timeout)
+    results: dict[int, Any] = {}
+    reported = time.monotonic()
+
+    def report() -> None:
+        nonlocal reported
+        worker.log_event(name, pickle.dumps(results))
+        results.clear()
+        reported = time.monotonic()
+
+    def tick() -> None:
+        if camp.over:
+            raise CancelledError
+        if results and time.monotonic() - reported >= SECONDS_BETWEEN_REPORTS:
+            report()
+
     try:
-        dealer = Dealer(items, lambda item: 0, SECONDS_A_PIECE)
-        for result in pool.run(camp.parcel, dealer, camp.size):
-            worker.log_event(name, pickle.dumps(result))
+        for item, result in pool.run(
+            camp.parcel, Dealer(items, lambda _: 0, SECONDS_A_PIECE), tick
+        ):
+            results[item] = result
+        report()
     except BaseException:
         pool.close()
         if camp.over:

@@ -26,12 +26,15 @@ class Hand:
 class Dealer:
     """Deals pieces of about `seconds` each.
 
-    Neighbours of one `group` share work, so a group is split only if it would keep others waiting.
-    Groups must rise along the items.
+    Neighbours of one `group` share work, so a group is split only if others would be idle for more
+    than `wait` seconds. Groups must rise along the items.
     """
 
-    def __init__(self, items: Sequence[int], group: Callable[[int], int], seconds: float) -> None:
+    def __init__(
+        self, items: Sequence[int], group: Callable[[int], int], seconds: float, wait: float = 0.2
+    ) -> None:
         self._items, self._group, self._seconds = items, group, seconds
+        self._wait = wait
         self._hands: dict[Hashable, Hand] = {}
         self._stock = range(len(items))
 
@@ -71,4 +74,4 @@ class Dealer:
         for edge in edges:
             if edge < len(left) and group(left[edge]) != group(left[edge] - 1):
                 return edge
-        return middle if hand.seconds_left() > 4 * self._seconds else None
+        return middle if hand.seconds_left() > self._wait else None

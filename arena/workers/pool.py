@@ -32,14 +32,18 @@ class Pool:
         due = time.monotonic() + LONG_RUN * (self._jobs is None and not work.long)
         dealer = Dealer(work.items, work.group, SECONDS_A_PIECE)
         parcel = Parcel.of(work.job, work.fingerprints)
-        return self.run(parcel, dealer, lambda: size if time.monotonic() >= due else 1)
 
-    def run(self, parcel: Parcel, dealer: Dealer, size: Callable[[], int]) -> Results:
-        """Keep `size()` workers busy until the dealer's items are done."""
+        def grow() -> None:
+            if len(self._workers) < size and time.monotonic() >= due and not dealer.empty:
+                self._workers.append(Worker(self.timeout, PRELOAD))
+
+        return self.run(parcel, dealer, grow)
+
+    def run(self, parcel: Parcel, dealer: Dealer, tick: Callable[[], None]) -> Results:
+        """Keep the workers busy until the dealer's items are done, and call `tick` meanwhile."""
         workers, checked = self._workers, time.monotonic()
         while not dealer.empty or any(worker.todo for worker in workers):
-            if len(workers) < size() and not dealer.empty:
-                workers.append(Worker(self.timeout, PRELOAD))
+            tick()
             for worker in workers:
                 worker.open(parcel)
                 if worker.idle:

@@ -203,7 +203,7 @@ def test_more_workers_join_only_a_run_that_proves_long(desk, monkeypatch):
 
 @given(st.integers(1, 300), st.integers(1, 40), st.lists(st.integers(0, 5), min_size=1))
 def test_each_item_is_dealt_once_and_quick_groups_stay_whole(count, size, turns):
-    dealer, takers = Dealer(range(count), lambda item: item // size, seconds=1e9), {}
+    dealer, takers = Dealer(range(count), lambda item: item // size, 1e9, wait=1e9), {}
     for worker in [*turns, *range(6)] * count:
         for item in dealer.deal(worker):
             assert item not in takers
@@ -213,7 +213,7 @@ def test_each_item_is_dealt_once_and_quick_groups_stay_whole(count, size, turns)
 
 
 def test_a_slow_group_is_shared():
-    dealer = Dealer(range(9), lambda item: 0, seconds=0)
+    dealer = Dealer(range(9), lambda item: 0, 0, wait=0)
     assert (dealer.deal("first"), dealer.deal("second")) == ([0], [5])
 
 

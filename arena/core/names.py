@@ -19,7 +19,7 @@ from arena.core.frames import foreign_frames
 
 T = TypeVar("T")
 _FILE_MODULE = "arena_plugin_"
-_PLAYER_PACKAGES = ("adversaries", "learners")
+PLAYER_PACKAGES = ("adversaries", "learners")
 
 
 def parse(name: str) -> tuple[str, dict[str, Any]]:
@@ -109,8 +109,8 @@ def _import(module: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except Exception as error:
-        if module.partition(".")[0] in _PLAYER_PACKAGES:
-            for package in _PLAYER_PACKAGES:
+        if module.partition(".")[0] in PLAYER_PACKAGES:
+            for package in PLAYER_PACKAGES:
                 spec = importlib.util.find_spec(package)
                 ours = Path(__file__).parents[2] / package / "__init__.py"
                 if spec and spec.origin and Path(spec.origin) != ours:

@@ -13,7 +13,9 @@ from pathlib import Path
 
 import attrs
 
-OUR_PACKAGES = ("arena", "adversaries", "learners")
+from arena.core.names import PLAYER_PACKAGES
+
+OUR_PACKAGES = ("arena", *PLAYER_PACKAGES)
 KNOWN_BY_RELEASE = {
     "numpy": "numpy",
     "scipy": "scipy",

@@ -30,10 +30,11 @@ def recorded(field: Field, games: Games, timeout: float, retry_failed: bool) -> 
                 wanted = places != MISSING
                 # Where a game comes twice, numpy assigns the later value.
                 found[numbers[places[wanted]]] = own.rows[wanted]
-    late = games.where(lambda kind: kind.status == "timeout")
-    again = late.rows[np.fromiter(late.column("seconds"), float) < timeout]
     if retry_failed:
         again = games.where(lambda kind: kind.faulty).rows
+    else:
+        late = games.where(lambda kind: kind.status == "timeout")
+        again = late.rows[np.fromiter(late.column("seconds"), float) < timeout]
     return np.where(np.isin(found, again), MISSING, found)
 
 

@@ -4,6 +4,7 @@ import attrs
 import numpy as np
 
 from adversaries.bilevel.surrogate import Surrogate
+from adversaries.parts.allowance import Allowance
 from adversaries.parts.geometry import SHARE, Geometry
 from adversaries.parts.labelling import Pool
 from adversaries.parts.memory import whole_game
@@ -32,6 +33,7 @@ class ALFA(Adversary):
         return pool.relabel(pool.chosen(self, lambda: self._flips(pool, surrogate, space)), rng)
 
     def _flips(self, pool: Pool, surrogate: Surrogate, space: Geometry) -> Indices:
+        Allowance.of(pool.view).spend(1 + self.steps)
         clean = surrogate.problem(pool.sample)
         w = clean.solve(surrogate.loss)
         before = clean.margins(w)

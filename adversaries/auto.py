@@ -37,7 +37,7 @@ class Auto(Adversary):
         if view.budget == 0:
             return view.flip([])
         if view.rounds == 1:
-            return self._explore(Rehearsals(view, self.fits), rng).best.move
+            return self._explore(Rehearsals(view, self.fits), rng).winner.move
         search, left = view.memory.get(self) or self._plan(view, rng)
         last = view.round == view.rounds - 1
         if due := [at for at in left if at <= view.round]:
@@ -51,9 +51,9 @@ class Auto(Adversary):
             view.memory[SearchReport] = attrs.evolve(search.report(), fits=fits)
         view.memory[self] = search, left
         if due and last:
-            return search.best.move
-        own = attrs.evolve(view, memory=search.best.memory, fit=refuse_fit)
-        return search.best.plan.attack.attack(own, rng)
+            return search.winner.move
+        own = attrs.evolve(view, memory=search.winner.memory, fit=refuse_fit)
+        return search.winner.plan.attack.attack(own, rng)
 
     def _plan(self, view: View, rng: np.random.Generator) -> tuple[Search, dict[int, int]]:
         """Only the last answer counts, so the search is on a mock of the whole game.

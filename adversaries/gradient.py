@@ -3,14 +3,22 @@
 from operator import itemgetter
 
 import attrs
+import numpy as np
 
 from adversaries.bilevel.ascent import STRIDE, Objective, ascend
 from adversaries.bilevel.optimiser import Optimiser
+from adversaries.bilevel.retraining import Retraining
 from adversaries.bilevel.setting import Setting
-from adversaries.bilevel.training import Poison, Training
-from adversaries.parts.whitening import Whitening
+from adversaries.bilevel.training import Poison
+from adversaries.parts.geometry import Geometry
 from arena.core.checks import Number
 from arena.core.matrices import Array
+
+OPENING_STEPS, ISOTROPIC_STEPS, TABLE_STEPS, RESUMED_STEPS = 6, 24, 60, 15
+ROUGH_FIT = 4
+"""Newton steps for each step of the poison."""
+BANDWIDTHS = 3.2, 0.85
+"""Of the smoothed error. A wide one finds the way, and a narrow one follows the true error."""
 
 
 @attrs.frozen
@@ -24,31 +32,48 @@ class Gradient(Optimiser):
 
     steps: int | None = attrs.field(default=None, validator=Number(1, whole=True, optional=True))
 
+    def cost(self, space: Geometry, resumed: bool) -> int:
+        if resumed:
+            return RESUMED_STEPS
+        return 3 * OPENING_STEPS + (1 if space.isotropic else 2) * self._steps(space)
+
     def optimise(self, setting: Setting) -> Poison:
-        training, irregular = setting.training, isinstance(setting.space.whitening, Whitening)
-        steps = self.steps or (60 if irregular else 24)
-
         def climb(poison: Poison, steps: int, stride: float = STRIDE) -> tuple[float, Poison]:
-            return ascend(damage(training), poison, setting.region, steps, stride)
+            return ascend(damage(setting.retraining, steps), poison, setting.region, steps, stride)
 
-        starts = [climb(setting.start(share), 6, STRIDE / 2) for share in setting.splits]
-        finalists = [max(starts, key=itemgetter(0))[1]]
-        if irregular and training.clean.design.narrow:
+        if (earlier := setting.earlier) is not None:
+            inside = attrs.evolve(earlier, X=setting.region.project(earlier.X))
+            return climb(inside, RESUMED_STEPS)[1]
+        starts = [
+            climb(setting.start(share), OPENING_STEPS, STRIDE / 2) for share in setting.splits
+        ]
+        finalists, irregular = [max(starts, key=itemgetter(0))[1]], not setting.space.isotropic
+        if irregular and setting.training.clean.design.narrow:
             finalists.append(setting.crowd())
         elif irregular and len(finalists[0].y) == 1:
             # In many dimensions two labels start slowly, and often end higher.
             finalists.append(starts[0][1])
+        steps = self._steps(setting.space)
         return max((climb(poison, steps) for poison in finalists), key=itemgetter(0))[1]
 
+    def _steps(self, space: Geometry) -> int:
+        return self.steps or (ISOTROPIC_STEPS if space.isotropic else TABLE_STEPS)
 
-def damage(training: Training) -> Objective:
-    """The error of the surrogate once it is trained on the poison, with smoothed gradients."""
-    latest = None
+
+def damage(retraining: Retraining, steps: int) -> Objective:
+    """The error of the surrogate once it is trained on the poison, with smoothed gradients.
+
+    The smoothing narrows over an ascent of this many steps.
+    """
+    highest, bandwidths = -1.0, iter(np.geomspace(*BANDWIDTHS, steps + 1))
 
     def objective(poison: Poison) -> tuple[float, Array, Array]:
-        nonlocal latest
-        latest = w = training.fit(poison, start=latest)
-        error, gradient = training.error_gradient(w)
-        return error, *training.influence(poison, w, gradient)
+        nonlocal highest
+        retraining.fit(poison, ROUGH_FIT)
+        if retraining.error > highest:
+            # A rough fit gives a good direction, but a new best must be a true one.
+            retraining.fit(poison)
+            highest = max(highest, retraining.error)
+        return retraining.error, *retraining.error_gradients(poison, next(bandwidths))
 
     return objective

@@ -3,10 +3,10 @@ import math
 import attrs
 import numpy as np
 
-from adversaries.parts.geometry import POINT_NOISE_MODELS, SHARE, SIDES, Geometry, labels
+from adversaries.parts.allowance import Allowance
+from adversaries.parts.geometry import POINT_NOISE_MODELS, SHARE, SIDES, Geometry, labels, on_table
 from adversaries.parts.memory import remember
 from adversaries.parts.surrogates import odds, surrogate_errors
-from adversaries.parts.whitening import Whitening
 from arena import Adversary, Move, View, parameter
 from arena.core.matrices import Array, row_norms
 
@@ -45,7 +45,7 @@ class MeanPull(Adversary):
     def _centres(self, view: View, space: Geometry, rng: np.random.Generator) -> Array:
         if self.depth is not None and self.reach is not None:
             return np.outer(SIDES, self.reach * space.heading - self.depth * space.normal)
-        if isinstance(space.whitening, Whitening) and view.domain.bounded:
+        if not space.isotropic and view.domain.bounded:
             return self._by_surrogates(view, space, rng)
         return self._by_turn(view, space)
 
@@ -64,9 +64,15 @@ class MeanPull(Adversary):
     def _by_surrogates(self, view: View, space: Geometry, rng: np.random.Generator) -> Array:
         """In a table's box the farthest point is a corner, which is cheap for a learner to fit."""
         pulls = self._pulls(space, np.array([2.5, 4, 7, 15, 60]), np.array([30, 60, 85]))
-        clusters = [space.points(np.outer(SIDES, pull)) for pull in pulls]
-        shares = np.array([self.positive, 1 - self.positive])
-        errors = surrogate_errors(view, clusters, SIDES, shares, rng)
+        Allowance.of(view).spend(2 * len(pulls))
+
+        def judge() -> Array:
+            clusters = [space.points(np.outer(SIDES, pull)) for pull in pulls]
+            shares = np.array([self.positive, 1 - self.positive])
+            return surrogate_errors(view, clusters, SIDES, shares, rng)
+
+        key = MeanPull, self.positive, pulls.tobytes()
+        errors = view.cached(key, judge) if on_table(view) else judge()
         return np.outer(SIDES, pulls[np.argmax(errors)])
 
     def _pulls(self, space: Geometry, lengths: Array, degrees: Array) -> Array:

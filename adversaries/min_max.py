@@ -24,8 +24,7 @@ class MinMax(DecoyOptimiser):
     margin: float = parameter(0.0, low=-3.0, high=1.0)
 
     def toward(self, decoy: Array, setting: Setting) -> Poison:
-        training = setting.training
-        w, points, labels = setting.clean_optimum, [], []
+        w, points, labels = setting.training.clean_optimum, [], []
         for count in range(1, STEPS + 1):
             offers = [(*self._costliest(w, decoy, label, setting), label) for label in SIDES]
             _, point, label = min(offers, key=lambda offer: offer[0])
@@ -34,7 +33,7 @@ class MinMax(DecoyOptimiser):
             # Later points answer a better model, and so count for more.
             shares = np.arange(1.0, count + 1)
             poison = Poison(np.array(points), np.array(labels), shares / shares.sum())
-            w = training.fit(poison, start=w)
+            w = setting.retraining.fit(poison)
         return poison
 
     def _costliest(

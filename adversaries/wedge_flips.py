@@ -23,7 +23,7 @@ class WedgeFlips(Adversary):
 
     def attack(self, view: View, rng: np.random.Generator) -> Move:
         pool, space = Pool.of(view, rng), Geometry.of(view, rng)
-        size = max(round(self.width * pool.budget), pool.budget if pool.in_place else 1)
+        size = pool.size(self.width)
         wedge = pool.chosen(
             self, lambda: pool.best(pool.leverage(space, self.blunt), size, self.positive)
         )

@@ -7,12 +7,14 @@ import attrs
 import numpy as np
 import scipy
 
-from adversaries.bilevel.region import Region
+from adversaries.bilevel.region import UNBOUNDED_REACH, Region
 from adversaries.bilevel.setting import Setting
+from adversaries.bilevel.surrogate import Surrogate
 from adversaries.bilevel.training import Poison, Training
+from adversaries.parts.allowance import Allowance
 from adversaries.parts.geometry import POINT_NOISE_MODELS, Geometry
 from adversaries.parts.memory import facts, remember, whole_game
-from arena import Adversary, Inapplicable, Move, View, parameter
+from arena import Adversary, Move, View, parameter
 from arena.core.checks import Number
 from arena.core.matrices import Array, Matrix, dense, is_sparse, stack
 
@@ -20,18 +22,7 @@ UNSET_OR_POSITIVE = Number(above=0, optional=True)
 # Poison is made in dense blocks of this many values, so that a sparse table's stays sparse.
 BLOCK = 2**20
 CROWD = 12
-
-
-@attrs.define
-class Optima:
-    """A game's optimised poisons. Each takes many surrogate fits, so a search rations them."""
-
-    found: dict[object, Poison] = attrs.Factory(dict)
-    most: float = math.inf
-
-    @classmethod
-    def of(cls, view: View) -> "Optima":
-        return remember(facts(view), cls, cls)
+FITS_PER_AMOUNT = 45
 
 
 @attrs.frozen
@@ -53,6 +44,10 @@ class Optimiser(Adversary):
     @abstractmethod
     def optimise(self, setting: Setting) -> Poison: ...
 
+    @abstractmethod
+    def cost(self, space: Geometry, resumed: bool) -> int:
+        """About how many fits of the surrogate `optimise` takes, with an earlier optimum or not."""
+
     def attack(self, view: View, rng: np.random.Generator) -> Move:
         if view.budget == 0:
             return view.flip([])
@@ -65,15 +60,24 @@ class Optimiser(Adversary):
         return view.inject(X, poison.y[picks])
 
     def _optimum(self, view: View, rng: np.random.Generator) -> Poison:
-        optima, key = Optima.of(view), (attrs.evolve(self, stretch=1.0, spread=0.0), view.budget)
-        if key not in optima.found:
-            if len(optima.found) >= optima.most:
-                raise Inapplicable("The search has no more time for optimising attacks.")
-            training = Training.of(view, self.survivors, rng)
-            region, space = Region.of(view, self.reach), Geometry.of(view, rng)
-            examples = view.sample[rng.permutation(len(view.sample))[:CROWD]]
-            optima.found[key] = self.optimise(Setting(training, region, space, examples))
-        return optima.found[key]
+        """Found once a game for each setting, and from the nearest one that was found before."""
+        found: dict[tuple[Optimiser, int], Poison] = remember(facts(view), type(self), dict)
+        key = attrs.evolve(self, stretch=1.0, spread=0.0), view.budget
+        if key in found:
+            return found[key]
+        nearest = min(found, key=lambda other: _distance(key, other), default=None)
+        earlier = None if nearest is None else found[nearest]
+        space, rows = Geometry.of(view, rng), rng.permutation(len(view.sample))[:CROWD]
+        Allowance.of(view).spend(self.cost(space, resumed=earlier is not None))
+
+        def optimise() -> Poison:
+            training, region = Training.of(view, self.survivors), Region.of(view, self.reach)
+            return self.optimise(Setting(training, region, space, view.sample[rows], earlier))
+
+        # Learners that have the same surrogate share the work. A poison is known by its identity.
+        arrays = (array.tobytes() for array in (view.rows, rows, space.heading, space.normal))
+        found[key] = view.cached((*key, Surrogate.of(view), earlier, *arrays), optimise)
+        return found[key]
 
     def _rows(self, X: Array, view: View, rng: np.random.Generator) -> Matrix:
         region = attrs.evolve(Region.of(view, None), reach=np.inf)
@@ -100,7 +104,20 @@ class DecoyOptimiser(Optimiser):
     @abstractmethod
     def toward(self, decoy: Array, setting: Setting) -> Poison: ...
 
+    def cost(self, space: Geometry, resumed: bool) -> int:
+        return FITS_PER_AMOUNT * len(self._amounts)
+
     def optimise(self, setting: Setting) -> Poison:
-        amounts = (1.5, 3, 6) if self.flips is None else (self.flips,)
+        amounts = self._amounts
         decoys = (setting.decoy(flips, share) for flips in amounts for share in setting.splits)
         return max((self.toward(decoy, setting) for decoy in decoys), key=setting.harm)
+
+    @property
+    def _amounts(self) -> tuple[float, ...]:
+        return (1.5, 3, 6) if self.flips is None else (self.flips,)
+
+
+def _distance(*settings: tuple[Optimiser, int]) -> float:
+    """Between two attacks with their budgets: in reach and in force, on log scales."""
+    sizes = [(a.reach or UNBOUNDED_REACH, a.survivors * budget) for a, budget in settings]
+    return math.dist(*np.log(sizes))

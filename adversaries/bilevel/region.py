@@ -69,10 +69,11 @@ class Region:
     def uphill(self, X: Array, gradients: Array) -> Array:
         """For each point, the steepest step of length 1 that no bound stops at once."""
         scaled = gradients * self.scale
-        for group in self.groups:
+        if self.groups.size:
             # A category's shares sum to 1, so only a gain on its present mix counts.
-            columns = group[group >= 0]
-            scaled[:, columns] -= (scaled[:, columns] * X[..., columns]).sum(1, keepdims=True)
+            real = self.groups >= 0
+            present = ((scaled * X)[:, self.groups] * real).sum(axis=-1)
+            scaled[:, self.groups[real]] -= present[:, real.nonzero()[0]]
         scaled *= np.where(scaled > 0, X < self.high, X > self.low)
         return scaled / np.maximum(row_norms(scaled), 1e-300)[:, None] * self.scale
 
@@ -90,10 +91,9 @@ class Region:
             dearest = row_norms(X)[:, None] / (min(radius, 1) if self.whole.any() else radius)
             inside = self._within_norm(lambda t: self._shrunk(X, dearest * t**4), inside)
         if self.groups.size:
-            real = self.groups >= 0
-            padded = np.where(real, X[:, self.groups], -np.inf)
-            shares = onto_simplex(padded.reshape(-1, real.shape[1])).reshape(padded.shape)
-            inside[:, self.groups[real]] = shares[:, real]
+            places, real = self.groups.T, self.groups.T >= 0
+            padded = np.where(real[..., None], X.T[places], -np.inf)
+            inside[:, places[real]] = onto_simplex(padded)[real].T
         if self.reach == np.inf:
             return inside
         kept = self.reach / np.maximum(self.distances(inside), self.reach)

@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from adversaries.bilevel.region import Region
+from adversaries.bilevel.retraining import Retraining
 from adversaries.bilevel.training import Poison, Training
 from adversaries.parts.geometry import SIDES, Geometry
 from arena import Sample
@@ -17,12 +18,16 @@ MOST_FLIPPED = 0.6
 
 @attrs.frozen(eq=False)
 class Setting:
-    """`examples` holds a few clean rows, picked at random."""
+    """`examples` holds a few clean rows, picked at random.
+
+    `earlier` is the same attack's optimum under other parameters, if a search has found one.
+    """
 
     training: Training
     region: Region
     space: Geometry
     examples: Sample
+    earlier: Poison | None = None
 
     @property
     def splits(self) -> tuple[float, ...]:
@@ -30,8 +35,8 @@ class Setting:
         return (0.5, 0.0, 1.0) if self.training.clean.design.intercept else (0.5,)
 
     @cached_property
-    def clean_optimum(self) -> Array:
-        return self.training.clean.solve(self.training.loss)
+    def retraining(self) -> Retraining:
+        return Retraining(self.training)
 
     def start(self, positive: float) -> Poison:
         """One point a label on the wrong side, as long as a typical row.
@@ -56,14 +61,15 @@ class Setting:
         across, factor = self.space.whitening.functional(self.space.heading), training.factor
         across = np.divide(across, factor, where=factor > 0, out=0 * across)
         sides = clean.design.dot(np.append(across, [0.0] * clean.design.intercept))
-        margins = clean.margins(self.clean_optimum)
+        margins = clean.margins(training.clean_optimum)
         scores = margins / (margins.std() or 1) - clean.y * (sides - sides.mean())
         count, y = flips * training.force / (clean.costs.mean() or 1), clean.y.copy()
         for label, share in zip(SIDES, (positive, 1 - positive), strict=True):
             members = np.flatnonzero(clean.y != label)
             most = round(min(share * count, MOST_FLIPPED * len(members)))
             y[members[np.argsort(-scores[members])[:most]]] = label
-        return attrs.evolve(clean, y=y).solve(training.loss)
+        return attrs.evolve(clean, y=y).solve(training.loss, start=training.clean_optimum)
 
     def harm(self, poison: Poison) -> float:
-        return self.training.error(self.training.fit(poison))
+        self.retraining.fit(poison)
+        return self.retraining.error

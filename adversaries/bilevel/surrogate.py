@@ -1,18 +1,20 @@
 """A convex model that answers like the learner, found from one of the learner's own fits."""
 
 from contextlib import suppress
+from functools import partial
 from itertools import product
 from typing import Any
 
 import attrs
 import numpy as np
+import scipy
 
 from adversaries.parts.memory import facts, remember
 from arena import Classifier, Halfspace, Sample, View
 from arena.core.matrices import Array, dense
 from arena.engine.scoring import as_halfspace
 from arena.engine.view import NoLearner
-from learners.parts.design import Design, Scaling
+from learners.parts.design import NARROW, Design, Scaling
 from learners.parts.losses import Loss, logistic, squared_hinge
 from learners.parts.solver import Problem
 
@@ -20,10 +22,10 @@ from learners.parts.solver import Problem
 SAME, UNLIKE = 0.005, 0.3
 
 
-def soft_hinge(margins: Array) -> tuple[Array, Array]:
+def soft_hinge(margins: Array, width: float = 0.05) -> tuple[Array, Array]:
     """The hinge as a softplus, whose slope never quite vanishes: a fitted point can still move."""
-    slope, bend = logistic((margins - 1) / 0.1)
-    return slope, bend / 0.1
+    slope, bend = logistic((margins - 1) / width)
+    return slope, bend / width
 
 
 LOSSES: tuple[Loss, ...] = (logistic, squared_hinge, soft_hinge)
@@ -66,6 +68,9 @@ class Surrogate:
 
     def problem(self, sample: Sample) -> Problem:
         X = sample.X
+        if sample.dim > NARROW and isinstance(X, np.ndarray) and np.count_nonzero(X) < X.size / 4:
+            # Products take most of a wide problem's time, and these are quicker.
+            X = scipy.sparse.csr_array(X)
         design = Design.standardised(X, Scaling.of(sample)) if self.standardised else Design.raw(X)
         sample = attrs.evolve(sample, through_origin=not self.intercept)
         return Problem.of(sample, design, self.C * sample.masses, self.loss is not squared_hinge)
@@ -77,11 +82,13 @@ class Surrogate:
             w, bias = w * scaling.deviation, bias + float(w @ scaling.mean)
         w = np.append(w, bias) if self.intercept else w
         margins = problem.margins(w)
+        # The soft hinge gives rows just past the margin a pull, which would underrate C.
+        loss = partial(soft_hinge, width=0.02) if self.loss is soft_hinge else self.loss
         # At an optimum the penalty and the loss pull equally hard along w.
-        C = float((problem.penalty * w) @ w / -(self.loss(margins)[0] @ margins))
+        C = float((problem.penalty * w) @ w / -(loss(margins)[0] @ margins))
         # Where the penalty hardly matters, the solver's tolerance can hide its pull altogether.
         C = C if 1e-12 < C < 1e12 else 1.0
-        optimum = attrs.evolve(problem, costs=C * problem.costs).solve(self.loss, start=w)
+        optimum = attrs.evolve(problem, costs=C * problem.costs).solve(loss, start=w)
         gap = np.abs(problem.margins(optimum) - margins).sum() / np.abs(margins).sum()
         return attrs.evolve(self, C=C), float(gap)
 

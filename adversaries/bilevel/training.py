@@ -4,13 +4,12 @@ from functools import cached_property
 
 import attrs
 import numpy as np
-import scipy
 
 from adversaries.bilevel.surrogate import Surrogate
+from adversaries.parts.geometry import on_table
 from adversaries.parts.memory import facts, remember
 from arena import View
-from arena.core.matrices import Array, stack
-from arena.scenarios.table import Resampling
+from arena.core.matrices import Array
 from learners.parts.design import Design
 from learners.parts.losses import Loss, logistic
 from learners.parts.solver import Problem
@@ -41,22 +40,16 @@ class Training:
     judge: Problem
 
     @classmethod
-    def of(cls, view: View, survivors: float, rng: np.random.Generator) -> "Training":
+    def of(cls, view: View, survivors: float) -> "Training":
         surrogate, m = Surrogate.of(view), len(view.sample)
         kept = np.full(m, 1 - view.budget / m if view.noise == "nasty" else 1.0)
         if view.noise == "malicious":
             kept[view.rows] = 0
-        rows = np.sort(rng.permutation(m)[: max(ENOUGH_ROWS, 50 * view.dim)])
-        problem = surrogate.problem(view.sample[rows])
-        costs = problem.costs * kept[rows] * m / len(rows)
-        clean = judge = attrs.evolve(problem, costs=costs)
-        if not isinstance(view.distribution, Resampling):
-            # Fresh examples, or the poison would be fitted to the accidents of the sample.
-            X = remember(facts(view), cls, lambda: view.distribution.typical(view.dim, rng))
-            scaling = clean.design.scaling
-            design = Design.raw(X) if scaling is None else Design.standardised(X, scaling)
-            design = design.with_intercept() if clean.design.intercept else design
-            judge = attrs.evolve(clean, design=design, y=view.target.predict(X))
+        # A mock of the later rounds has another sample than the round itself.
+        key = cls, view.round, view.rounds
+        problem, judge = remember(facts(view), key, lambda: _problems(view, surrogate))
+        count = len(problem.y)
+        clean = attrs.evolve(problem, costs=problem.costs * kept[:count] * m / count)
         return cls(clean, surrogate.loss, surrogate.C * survivors * view.budget, judge)
 
     @cached_property
@@ -72,72 +65,50 @@ class Training:
         Z = X if design.scaling is None else X * self.factor - design.scaling.mean * self.factor
         return np.column_stack([Z, np.ones(len(Z))]) if design.intercept else Z
 
-    def poisoned(self, poison: Poison) -> Problem:
-        clean, design, Z = self.clean, self.clean.design, self.embed(poison.X)
-        if design.shift is not None:
-            Z = Z + design.shift
-        added = Z if isinstance(design.rows, np.ndarray) else scipy.sparse.csr_array(Z)
-        return attrs.evolve(
-            clean,
-            design=attrs.evolve(design, rows=stack([design.rows, added])),
-            y=np.append(clean.y, poison.y),
-            costs=np.append(clean.costs, self.force * poison.shares),
-        )
+    @cached_property
+    def clean_optimum(self) -> Array:
+        return self.clean.solve(self.loss)
 
-    def fit(self, poison: Poison, start: Array | None = None) -> Array:
-        return self.poisoned(poison).solve(self.loss, start=start)
+    def signed_rows(self, poison: Poison) -> Array:
+        """The poison's rows of the design, each times its label."""
+        return poison.y[:, None] * self.embed(poison.X)
 
-    def error(self, w: Array) -> float:
-        return float(np.mean(self.judge.margins(w) <= 0))
-
-    def error_gradient(self, w: Array) -> tuple[float, Array]:
-        """The error, and the gradient of its smoothed form, mean(sigmoid(−margin/width))."""
-        margins = self.judge.margins(w)
-        width = smoothing_width(margins)
+    def error_gradient(self, margins: Array, bandwidth: float) -> Array:
+        """The gradient in w of mean(sigmoid(−margin/width)), given the judge's margins."""
+        width = smoothing_width(margins, bandwidth)
         rates = -logistic(margins / width)[1] / (width * len(margins))
-        return float(np.mean(margins <= 0)), self.judge.design.combine(rates * self.judge.y)
+        return self.judge.design.combine(rates * self.judge.y)
 
     def pull(self, poison: Poison, w: Array) -> Array:
         """The poison's part of the training objective's gradient at w."""
-        Z = poison.y[:, None] * self.embed(poison.X)
+        Z = self.signed_rows(poison)
         return np.asarray(self.force * (poison.shares * self.loss(Z @ w)[0]) @ Z)
 
     def pull_derivative(self, poison: Poison, w: Array, v: Array) -> tuple[Array, Array]:
         """The gradient of v·pull in the points and in their shares."""
-        Z = poison.y[:, None] * self.embed(poison.X)
+        Z = self.signed_rows(poison)
         slope, bend = self.loss(Z @ w)
         by_rows = np.outer(slope, v) + np.outer(bend * (Z @ v), w)
         by_points = by_rows[:, : len(self.factor)] * self.factor
         scales = self.force * poison.shares * poison.y
         return scales[:, None] * by_points, self.force * slope * (Z @ v)
 
-    def influence(self, poison: Poison, w: Array, gradient: Array) -> tuple[Array, Array]:
-        """The gradient in the poison of something whose gradient in the optimum w is given.
 
-        The objective's gradient stays 0, so w moves by −H⁻¹ times any change in the pull.
-        """
-        problem = self.poisoned(poison)
-        bends = problem.costs * self.loss(problem.margins(w))[1]
-        v = _inverse_hessian_times(problem.design, bends, problem.penalty, gradient)
-        return self.pull_derivative(poison, w, -v)
-
-
-def smoothing_width(margins: Array) -> float:
-    """Sharp enough to follow the true error, and wide enough to average over many rows."""
-    share: float = min(4.2 * len(margins) ** (-1 / 3), 0.5)
+def smoothing_width(margins: Array, bandwidth: float) -> float:
+    """More rows allow a sharper kernel, as in density estimation."""
+    share: float = min(bandwidth * len(margins) ** (-1 / 3), 0.5)
     return max(share * float(np.abs(margins).mean()), 1e-100)
 
 
-def _inverse_hessian_times(design: Design, bends: Array, penalty: Array, vector: Array) -> Array:
-    if design.narrow:
-        hessian = design.gram(bends)
-        hessian += np.diag(penalty + 1e-12 * np.diag(hessian))
-        return np.asarray(np.linalg.solve(hessian, vector))
-
-    from scipy.sparse.linalg import LinearOperator, cg
-
-    active, bends = design[np.flatnonzero(bends)], bends[bends > 0]
-    operator = LinearOperator(
-        (design.dim, design.dim), lambda v: penalty * v + active.combine(bends * active.dot(v))
-    )
-    return np.asarray(cg(operator, vector, rtol=1e-3, maxiter=200)[0])
+def _problems(view: View, surrogate: Surrogate) -> tuple[Problem, Problem]:
+    """The surrogate's problem on the first rows, which come in random order, and the judge."""
+    problem = surrogate.problem(view.sample[: max(ENOUGH_ROWS, 50 * view.dim)])
+    if on_table(view):
+        return problem, problem
+    # Fresh examples, or the poison would be fitted to the accidents of the sample.
+    # Their seed is fixed, so that games which share an optimum would each have found it.
+    X = view.distribution.typical(view.dim, np.random.default_rng(0))
+    scaling = problem.design.scaling
+    design = Design.raw(X) if scaling is None else Design.standardised(X, scaling)
+    design = design.with_intercept() if problem.design.intercept else design
+    return problem, attrs.evolve(problem, design=design, y=view.target.predict(X))

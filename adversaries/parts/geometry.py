@@ -1,6 +1,7 @@
 """Coordinates in which every scenario looks alike, so that an attack is written once."""
 
 import math
+from functools import partial
 
 import attrs
 import numpy as np
@@ -11,6 +12,7 @@ from arena import Classifier, Distribution, Domain, View
 from arena.core.checks import Number
 from arena.core.matrices import Array, Mask, Matrix, as_matrix, unit
 from arena.engine.scoring import as_halfspace
+from arena.scenarios.table import Resampling
 
 POINT_NOISE_MODELS = ("malicious", "nasty", "append")
 """Those under which an adversary may choose points."""
@@ -46,7 +48,10 @@ class Geometry:
         dim, (weights, bias) = view.dim, view.target.normal_form()
         whitening: Whitening | Rescaling
         if (sigma := view.distribution.deviation(dim)) is None:
-            whitening = Whitening.estimate(view.distribution.typical(dim, rng), weights)
+            X = view.distribution.typical(dim, rng)
+            estimate = partial(Whitening.estimate, X, weights)
+            # A table's typical rows are the same in every game; others are drawn from rng.
+            whitening = view.cached(Whitening, estimate) if on_table(view) else estimate()
         else:
             whitening = Rescaling(np.zeros(dim), sigma)
         gradient = whitening.normal(weights)
@@ -63,6 +68,11 @@ class Geometry:
     @property
     def dim(self) -> int:
         return len(self.normal)
+
+    @property
+    def isotropic(self) -> bool:
+        """Whether D is known to have the same variance in every direction."""
+        return isinstance(self.whitening, Rescaling)
 
     def aimed(self, direction: Array) -> "Geometry":
         """With the heading nearest to this direction, or the same one if none is nearest."""
@@ -135,6 +145,10 @@ class Geometry:
         # On Gaussian data the mean of sign(u·t)·t is √(2/π)·u.
         shift = disagreement @ self.coordinates(X) / len(disagreement)
         return unit(math.sqrt(2 / math.pi) * self.normal + shift), 0.0
+
+
+def on_table(view: View) -> bool:
+    return isinstance(view.distribution, Resampling)
 
 
 def first_share(count: int, share: float, rng: np.random.Generator) -> Mask:

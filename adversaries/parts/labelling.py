@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from adversaries.parts.geometry import Geometry
-from adversaries.parts.memory import mock_game, remember
+from adversaries.parts.memory import mock_game, remember, whole_game
 from arena import Move, Sample, View
 from arena.core.matrices import Array, Indices
 
@@ -55,6 +55,14 @@ class Pool:
         pace = np.maximum(np.where(negative, positive, 1 - positive), 1e-9)
         return ranked[np.argsort(place / pace, kind="stable")[:count]]
 
+    def members(self, label: float) -> Indices:
+        """The rows that have this label."""
+        return np.asarray(self.rows[self.sample.y[self.rows] == label])
+
+    def size(self, width: float) -> int:
+        """The rows in `width` budgets. Copies can repeat a row, but flips in place cannot."""
+        return max(round(width * self.budget), self.budget if self.in_place else 1)
+
     def chosen(self, attack: object, choose: Callable[[], Indices]) -> Indices:
         """An attack's choice of rows. Rounds that copy from one mock all share it."""
         if self.in_place or self.view.rounds == 1:
@@ -67,3 +75,8 @@ class Pool:
             return view.flip(rows)
         copies = np.resize(rng.permutation(rows), view.budget)
         return view.inject(view.domain.project(self.sample.X[copies]), -self.sample.y[copies])
+
+
+def small_label(view: View, rng: np.random.Generator) -> float:
+    """The label of the class with fewer rows."""
+    return 1.0 if whole_game(view, rng).sample.y.sum() <= 0 else -1.0

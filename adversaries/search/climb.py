@@ -1,9 +1,10 @@
 """Local refinement of one trial: its parameters, its direction and its luck."""
 
+from collections import deque
+
 import attrs
 import numpy as np
 
-from adversaries.parts.whitening import Whitening
 from adversaries.search.trials import Plan, Rehearsals, Trial
 from adversaries.search.variation import stepped
 from arena.core.matrices import Array, unit
@@ -21,25 +22,31 @@ class Climb:
     """
 
     def __init__(self, best: Trial, rehearsals: Rehearsals, rng: np.random.Generator) -> None:
-        self.best, self._rehearsals, self._rng = best, rehearsals, rng
+        self._rehearsals, self._rng = rehearsals, rng
+        self._leaders = deque([best], maxlen=3)
+        self._steerable = True
         self._aimed: Trial | None = None
         self._tried = [best.plan.attack]
         self.randomised = False
         self.hints: list[Array] = []
         """Headings to try before anything else."""
 
+    @property
+    def best(self) -> Trial:
+        """The latest to gain, unless more fits have shown that it was only lucky."""
+        return max(self._leaders, key=lambda trial: trial.harm)
+
     def advance(self) -> None:
         """Spend at least one fit, unless the step leads nowhere new."""
         plan, rng = self.best.plan, self._rng
         count = len(list(knobs(plan.attack)))
-        irregular = isinstance(plan.space.whitening, Whitening)
         if self.hints:
             self._offer(attrs.evolve(plan, space=plan.space.aimed(self.hints.pop())))
         elif self.randomised and len(self.best.errors) < MOST_REPEATS and rng.random() < 0.3:
             self._rehearsals.score(self.best)
         elif self._aimed is not self.best and (self._aimed is None or rng.random() < 0.25):
             self._aim()
-        elif not count or rng.random() < (0.35 if irregular else 0.1):
+        elif not count or rng.random() < (0.1 if plan.space.isotropic else 0.35):
             self._veer()
         else:
             step = np.zeros(count)
@@ -74,14 +81,17 @@ class Climb:
 
     def _veer(self) -> None:
         plan, rng = self.best.plan, self._rng
-        if rng.random() < 0.25:
+        if rng.random() < 0.25 or not self._steerable:
             self._offer(attrs.evolve(plan, seed=int(rng.integers(2**63))))
             return
         step = 1.5 * self._size(1) ** 0.7 * unit(rng.standard_normal(plan.space.dim))
+        used = self._rehearsals.used
         for sign in (1, -1):
             space = plan.space.aimed(plan.space.heading + sign * step)
             if self._offer(attrs.evolve(plan, space=space)):
                 return
+        # Where other headings make no new move, only the attack's luck can be varied.
+        self._steerable = self._rehearsals.used > used
 
     def _offer(self, plan: Plan) -> bool:
         """Keep the plan if it does better; against a randomised learner, more than once."""
@@ -93,5 +103,5 @@ class Climb:
             self._rehearsals.score(trial)
         if trial.harm <= self.best.harm:
             return False
-        self.best = trial
+        self._leaders.append(trial)
         return True

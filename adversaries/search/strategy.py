@@ -1,17 +1,17 @@
 """The whole search: survey the portfolio, then give ever fewer leaders the fits that are left."""
 
+import math
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property
-from itertools import combinations, cycle
+from itertools import chain, combinations, cycle, repeat
 
 import attrs
 import numpy as np
 
-from adversaries.bilevel.optimiser import Optima
 from adversaries.mixture import Mixture
-from adversaries.parts.geometry import Geometry
-from adversaries.parts.whitening import Whitening
+from adversaries.parts.allowance import Allowance
+from adversaries.parts.geometry import Geometry, on_table
 from adversaries.search.climb import Climb
 from adversaries.search.portfolio import families, in_turn
 from adversaries.search.trials import OutOfFits, Plan, Rehearsals, Trial
@@ -23,14 +23,18 @@ from arena.players.contracts import SearchReport
 from arena.players.registry import name_of
 
 SURVEY = 0.45
-"""The most of the fits that the portfolio may take."""
+"""The most of the fits that the portfolio may take, once `LEAST_SURVEY` are spent."""
+LEAST_SURVEY = 24
 STAGES = ((6, 0.35), (3, 0.45), (1, 1.0))
 """How many leaders climb, and on what share of the fits that are left."""
 RUIN = 0.99
 """An error beyond which there is nothing to gain."""
 LEAST_CLIMB = 6
 GUEST_SETTINGS = 8
-FITS_PER_OPTIMUM = 30
+CHECKING, LEAST_CHECKS = 0.05, 5
+"""The share of the fits that is kept to check the winner against a randomised learner."""
+SURROGATE_FITS = 180
+"""The attacks may fit their surrogates this often, and once more for every two rehearsals."""
 
 
 class Search:
@@ -40,12 +44,18 @@ class Search:
         self._space, self._seed = Geometry.of(view, rng), int(rng.integers(2**63))
         self._climbs: dict[Hashable, Climb] = {}
         self._randomised = False
-        optima = Optima.of(view)
-        optima.most = len(optima.found) + max(1, rehearsals.fits // FITS_PER_OPTIMUM)
 
     @property
     def best(self) -> Trial:
         return self._leaders()[0].best
+
+    @property
+    def winner(self) -> Trial:
+        """The trial to play: the best, after a standard error is taken from each one's harm."""
+        trials = [climb.best for climb in self._leaders()]
+        variances = [np.var(trial.scores, ddof=1) for trial in trials if len(trial.scores) > 1]
+        variance = np.mean(variances) if variances else 0.0
+        return max(trials, key=lambda trial: trial.harm - math.sqrt(variance / len(trial.scores)))
 
     @property
     def plans(self) -> list[Plan]:
@@ -54,44 +64,51 @@ class Search:
 
     def explore(self, guests: Sequence[Adversary]) -> None:
         """Search every family, and the ranges of these other attacks."""
-        with suppress(OutOfFits):
+        with self._within_limits():
             self._survey(guests)
             self._refine()
 
     def resume(self, plans: Iterable[Plan]) -> None:
         """Search around these plans alone."""
-        with suppress(OutOfFits):
+        with self._within_limits():
             for family, plan in enumerate(plans):
                 self._enter(family, plan)
             self._refine()
 
     def report(self) -> SearchReport:
-        best, progress = self.best, self.rehearsals.progress
+        best, progress = self.winner, self.rehearsals.progress
         late_gain = max(best.harm - progress[3 * len(progress) // 4], 0)
         return SearchReport(name_of(best.plan.attack), self.rehearsals.used, best.error, late_gain)
 
+    @contextmanager
+    def _within_limits(self) -> Iterator[None]:
+        allowance = Allowance.of(self._view).limited(SURROGATE_FITS + self.rehearsals.fits / 2)
+        with allowance, suppress(OutOfFits):
+            yield
+
     def _survey(self, guests: Sequence[Adversary]) -> None:
         view, rehearsals = self._view, self.rehearsals
-        minority = float(view.sample.y.sum() <= 0)
-        queues = families(view, minority, hurried=rehearsals.fits < 2 * FITS_PER_OPTIMUM)
+        queues = families(view, minority=float(view.sample.y.sum() <= 0))
         # Early, so that few fits still reach them, but not first, since one might use them all.
         queues[1:1] = [[guest, *spread_out(guest, GUEST_SETTINGS, self._rng)] for guest in guests]
         # Errors in one direction add up, so the first aim is where the learner already leans.
         clean = rehearsals.run(Plan(Bystander(), self._space, self._seed))
+        # On a table the first round keeps the random heading, so that learners share its work.
+        opening = repeat(self._space, len(queues) if on_table(view) else 0)
         if clean is not None and clean.answer is not None:
             self._space = self._space.aimed(clean.answer)
         entries = in_turn(
             [(index, attack) for attack in queue] for index, queue in enumerate(queues)
         )
-        for (family, attack), space in zip(entries, self._headings(), strict=False):
+        for (family, attack), space in zip(entries, chain(opening, self._headings()), strict=False):
             self._enter(family, Plan(attack, space, self._seed))
-            if rehearsals.used >= max(SURVEY * rehearsals.fits, len(queues)):
+            if rehearsals.used >= max(SURVEY * rehearsals.fits, min(len(queues), LEAST_SURVEY)):
                 break
 
     def _headings(self) -> Iterator[Geometry]:
         """On isotropic data one is as good as another. Otherwise try some, and follow the best."""
         space = self._space
-        if not isinstance(space.whitening, Whitening):
+        if space.isotropic:
             yield from cycle([space])
         # The axes come in order of variance, and each end of that order misleads some learner.
         axes = np.eye(space.dim)[np.array([-1, 0, -2, space.dim // 2, -3]) % space.dim]
@@ -120,19 +137,22 @@ class Search:
         rehearsals = self.rehearsals
         for most, share in STAGES:
             self._check_luck()
-            fits = round(share * (rehearsals.fits - rehearsals.used))
+            kept = self._randomised * max(LEAST_CHECKS, CHECKING * rehearsals.fits)
+            fits = round(share * (rehearsals.fits - rehearsals.used - kept))
             leaders = self._leaders()[: max(1, min(most, fits // LEAST_CLIMB))]
             for climb in leaders:
                 climb.randomised, end = self._randomised, rehearsals.used + fits // len(leaders)
                 # Bounded, since a step that leads nowhere new costs no fit.
                 for _ in range(5 * fits):
-                    if self.best.harm >= RUIN:
+                    if climb.best.harm >= RUIN:
                         return
                     if rehearsals.used >= end:
                         break
                     climb.advance()
             if len(leaders) >= 3:
                 self._mix()
+        while self._randomised:
+            rehearsals.score(self.best)
 
     def _mix(self) -> None:
         for first, second in combinations(self.plans[:3], 2):

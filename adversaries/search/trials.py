@@ -1,18 +1,20 @@
 """Rehearsals of attacks on the learner, within a number of fits."""
 
 import statistics
+import zlib
 from typing import Any
 
 import attrs
 import numpy as np
 
-from adversaries.parts.geometry import Geometry
+from adversaries.parts.geometry import Geometry, on_table
 from arena import Adversary, Classifier, Inapplicable, Move, Sample, View
-from arena.core.matrices import Array
+from arena.core.matrices import Array, as_matrix
 from arena.engine.scoring import as_halfspace
 from arena.engine.view import NoLearner
-from arena.scenarios.table import Resampling
-from learners.parts.losses import doubt
+
+NEAR_ROWS = 1.5
+"""Times the square root of a table's size: the rows over which its error is smoothed."""
 
 
 class OutOfFits(Exception):
@@ -64,6 +66,7 @@ class Rehearsals:
     def __init__(self, view: View, fits: int, lends: bool = True) -> None:
         self.view, self.fits, self.used = view, fits, 0
         self._lends = lends
+        self._moves: set[int] = set()
         self.progress: list[float] = []
 
     def fit(self, sample: Sample) -> Classifier:
@@ -73,7 +76,7 @@ class Rehearsals:
         return self.view.fit(sample)
 
     def run(self, plan: Plan) -> Trial | None:
-        """None if the attack has no move here."""
+        """None if the attack has no move here, or only one that has been tried."""
         if self.used == self.fits:
             raise OutOfFits
         if not plan.attack.plays_under(self.view.noise):
@@ -86,13 +89,19 @@ class Rehearsals:
             raise
         except Inapplicable:
             return None
+        sample = self.view.after(move)
+        if (checksum := _checksum(move)) in self._moves:
+            return None
+        self._moves.add(checksum)
         trial = Trial(plan, move, memory)
-        self.score(trial)
+        self._score(trial, sample)
         return trial
 
     def score(self, trial: Trial) -> None:
         """Fit the learner on the trial's move once more."""
-        sample = self.view.after(trial.move)
+        self._score(trial, self.view.after(trial.move))
+
+    def _score(self, trial: Trial, sample: Sample) -> None:
         try:
             hypothesis = self.fit(sample)
             error = self.view.error(hypothesis)
@@ -110,10 +119,25 @@ class Rehearsals:
         self.progress += [highest] * (self.used - len(self.progress))
 
     def _smoothed(self, hypothesis: Classifier, error: float) -> float:
-        """A count over a table's few rows moves in jumps, and rewards grazing those very rows."""
+        """A count over a table's few rows moves in jumps, and rewards grazing those very rows.
+
+        So the few rows nearest the boundary count in part. The rest count in full or not at all,
+        or a model with small margins would pass for one with mistakes.
+        """
         halfspace, view = as_halfspace(hypothesis), self.view
-        if halfspace is None or view.round > 0 or not isinstance(view.distribution, Resampling):
+        if halfspace is None or view.round > 0 or not on_table(view):
             return error
         margins = view.sample.y * halfspace.rescaled().margins(view.sample.X)
-        width = 2.5 * len(margins) ** (-1 / 3) * np.median(np.abs(margins))
-        return float(doubt(margins / width).mean()) if width > 1e-100 else error
+        near = min(round(NEAR_ROWS * len(margins) ** 0.5), len(margins) - 1)
+        width = np.partition(np.abs(margins), near)[near]
+        if width < 1e-100:
+            return error
+        return float(0.5 - np.clip(margins, -width, width).mean() / width / 2)
+
+
+def _checksum(move: Move) -> int:
+    parts = [move.rows, move.y]
+    if move.X is not None:
+        X = as_matrix(move.X)
+        parts += [X] if isinstance(X, np.ndarray) else [X.data, X.indices, X.indptr]
+    return hash(tuple(zlib.crc32(np.asarray(part).tobytes()) for part in parts if part is not None))

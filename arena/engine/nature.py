@@ -1,7 +1,9 @@
 """What is drawn before any player moves: the target, the clean examples and their coins."""
 
 import math
+from collections.abc import Hashable
 from functools import cached_property, partial
+from typing import Any
 
 import attrs
 import numpy as np
@@ -40,6 +42,8 @@ class Nature:
     score: Scorer
     rehearsal_score: Scorer
     """For adversaries: it never looks at the examples on which the game is scored."""
+    cache: dict[Hashable, Any] = attrs.field(factory=dict, init=False)
+    """What `View.cached` holds. It starts empty for each scenario that the draw serves."""
 
     @classmethod
     def draw(cls, scenario: Scenario, seed: int) -> "Nature":

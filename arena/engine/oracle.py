@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NoReturn
 
 import attrs
@@ -185,7 +185,9 @@ class Oracle:
             rounds=rounds,
             history=History(self._turns, self._look),
             memory=self._memory,
-            clean=referee.clean,
+            # A copy, since numpy has ways past the read-only flag. Most attacks never ask for it.
+            sample=cache(referee.clean.copy),
+            cache=nature.cache if scenario.rounds == 1 else {},
             after=after,
             fit=rehearse,
             error=nature.rehearsal_score,

@@ -1,9 +1,8 @@
 """What an adversary sees and can do in one round."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from copy import deepcopy
-from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import attrs
 import numpy as np
@@ -15,6 +14,8 @@ from arena.core.sample import Sample
 from arena.engine.referee import Move
 from arena.scenarios.distributions import Distribution
 from arena.scenarios.domain import Domain
+
+T = TypeVar("T")
 
 
 class NoLearner(Inapplicable):
@@ -67,16 +68,16 @@ class View:
     rounds: int
     history: Sequence[Turn]
     memory: dict[Any, Any]
-    _clean: Sample = attrs.field(repr=False)
+    _sample: Callable[[], Sample] = attrs.field(repr=False)
+    _cache: dict[Hashable, Any] = attrs.field(repr=False)
     _after: Callable[[Move], Sample] = attrs.field(repr=False)
     _fit: Callable[[Sample], Classifier] = attrs.field(repr=False)
     _error: Callable[[Classifier], float] = attrs.field(repr=False)
     _mock: Callable[[np.random.Generator], "View"] = attrs.field(repr=False)
 
-    @cached_property
+    @property
     def sample(self) -> Sample:
-        # A copy, since numpy has ways past the read-only flag. Most attacks never ask for it.
-        return self._clean.copy()
+        return self._sample()
 
     def inject(self, X: Any, y: Any) -> Move:
         """Put these examples in the place of random rows, or add them under `append` noise."""
@@ -108,3 +109,13 @@ class View:
         The later examples and coins are drawn afresh, so it tells nothing of the real ones.
         """
         return self._mock(rng)
+
+    def cached(self, key: Hashable, make: Callable[[], T]) -> T:
+        """The result of `make()`, which a tournament's games on this sample may share.
+
+        It must depend on the key, the scenario and the sample alone, and never be changed.
+        """
+        if key not in self._cache:
+            self._cache[key] = make()
+        value: T = self._cache[key]
+        return value

@@ -159,7 +159,8 @@ class Domain:
     def _ties(self, locked: Mask) -> list[OneHot | Lock]:
         if any(locked[group].any() != locked[group].all() for group in self.groups):
             raise BadInput("Lock all of a group's columns, or none of them.")
-        groups = [OneHot(group) for group in self.groups if not locked[group[0]]]
+        free = [group for group in self.groups if not locked[group[0]]]
+        groups = [OneHot(free)] if free else []
         if not locked.any():
             return [*groups]
         if self.anchors.shape[1:] != (locked.sum(),):

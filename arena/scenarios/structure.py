@@ -1,5 +1,6 @@
 """The rules of a domain that tie columns together. Each can test rows, and mend them."""
 
+from functools import cached_property
 from typing import Any, ClassVar
 
 import attrs
@@ -12,24 +13,46 @@ Generator = np.random.Generator | None
 
 @attrs.frozen(eq=False)
 class OneHot:
-    """Columns that hold one 1, and otherwise 0."""
+    """Groups of columns that each hold one 1, and otherwise 0."""
 
-    columns: Indices
+    groups: list[Indices]
     rule: ClassVar[str] = "a category does not have exactly one value"
+
+    @cached_property
+    def columns(self) -> Indices:
+        return np.concatenate(self.groups)
 
     def broken(self, X: Matrix) -> Mask:
         block = dense(X[:, self.columns])
-        return np.asarray(((block == 1).sum(axis=1) != 1) | ((block != 0).sum(axis=1) != 1))
+        # Any value but 0 or 1 counts twice, and so breaks its group alone.
+        counts = np.where(block == 1, 1.0, 2.0 * (block != 0))
+        return np.asarray((np.add.reduceat(counts, self._starts, axis=1) != 1).any(axis=1))
 
     def mended(self, X: Matrix, rng: Generator) -> Array:
         """The largest value wins. With `rng`, those within 1 of it have a chance as well."""
-        block = dense(X[:, self.columns])
-        if rng is None:
-            chosen = block.argmax(axis=1)
-        else:
-            odds = onto_simplex(block).cumsum(axis=1)
-            chosen = (odds > rng.random((len(block), 1)) * odds[:, -1:]).argmax(axis=1)
-        return np.asarray(chosen[:, None] == np.arange(len(self.columns)), dtype=float)
+        # A group's columns lie along the first axis, where short reductions are quickest.
+        block, rows = dense(X[:, self.columns]).T, np.arange(X.shape[0])
+        draws = None if rng is None else rng.random((len(self.groups), len(rows)))
+        mended = np.zeros((len(rows), len(block)))
+        for members, places in self._by_size:
+            if draws is None:
+                chosen = block[places].argmax(axis=0)
+            else:
+                odds = onto_simplex(block[places]).cumsum(axis=0)
+                chosen = (odds <= draws[members] * odds[-1]).sum(axis=0)
+            mended[rows, places[0, :, None] + chosen] = 1
+        return mended
+
+    @cached_property
+    def _starts(self) -> Indices:
+        return np.cumsum([0, *map(len, self.groups[:-1])])
+
+    @cached_property
+    def _by_size(self) -> list[tuple[Indices, Indices]]:
+        """The groups of each size, which are handled at once, and their places in `columns`."""
+        sizes = np.array([len(group) for group in self.groups])
+        members = {size: np.flatnonzero(sizes == size) for size in np.unique(sizes)}
+        return [(of, self._starts[of] + np.arange(size)[:, None]) for size, of in members.items()]
 
 
 @attrs.frozen(eq=False)
@@ -75,9 +98,9 @@ def _as_keys(block: Array) -> Any:
 
 
 def onto_simplex(block: Array) -> Array:
-    """For each row, the nearest one that is not negative and sums to 1."""
+    """For each vector along the first axis, the nearest one that is not negative and sums to 1."""
     block = np.clip(block, -1e300, 1e300)
-    block = np.maximum(block - block.max(axis=1, keepdims=True), -1)
-    sums = -np.sort(-block, axis=1).cumsum(axis=1)
-    shift = ((sums - 1) / np.arange(1, block.shape[1] + 1)).max(axis=1, keepdims=True)
+    block = np.maximum(block - block.max(axis=0), -1)
+    sums = -np.sort(-block, axis=0).cumsum(axis=0)
+    shift = ((sums - 1).T / np.arange(1, len(block) + 1)).T.max(axis=0)
     return np.asarray(np.maximum(block - shift, 0))

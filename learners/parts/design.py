@@ -141,7 +141,8 @@ class Design:
 
     def combine(self, c: Array) -> Array:
         """Zᵀc"""
-        return c @ self.rows if self.shift is None else c @ self.rows - c.sum() * self.shift
+        total = c @ self.rows if isinstance(self.rows, np.ndarray) else (self._columns @ c.T).T
+        return total if self.shift is None else total - c.sum() * self.shift
 
     def block(self, rows: Indices) -> Array:
         """A dense copy of some rows of Z."""
@@ -160,6 +161,11 @@ class Design:
             block *= np.sqrt(c[rows])[:, None]
             total += block.T @ block
         return total
+
+    @cached_property
+    def _columns(self) -> Any:
+        """Transposing a sparse matrix copies nothing, but can take longer than a product."""
+        return self.rows.T
 
     @cached_property
     def lengths(self) -> Array:

@@ -88,20 +88,20 @@ class Problem:
         return w
 
     def _descend(self, loss: Loss, w: Array, grace: int) -> Array:
-        patience, margins = self._steps_per_hessian(), self.margins(w)
+        patience, margins = self.steps_per_hessian(), self.margins(w)
         slope, bend = loss(margins)
-        gradient = self._gradient(w, slope)
+        gradient = self.gradient(w, slope)
         curvature = Curvature(scale=1 / (1 + float(self.costs @ bend) * self.deviation**2))
         for count in range(1, MAX_STEPS):
             if count % patience == 0 and count > grace:
-                curvature = Curvature(self._hessian(bend))
+                curvature = Curvature(self.hessian(bend))
             direction = -curvature.solve(gradient)
             change = self.margins(direction)
-            size, slope, bend = self._line_search(loss, w, direction, margins, change, gradient)
+            size, slope, bend = self.line_search(loss, w, direction, margins, change, gradient)
             if size == 0:
                 break
             w, margins = w + size * direction, margins + size * change
-            earlier, gradient = gradient, self._gradient(w, slope)
+            earlier, gradient = gradient, self.gradient(w, slope)
             curvature.observe(size * direction, gradient - earlier)
             forces = np.linalg.norm(self.penalty * w) - self.deviation * self.costs @ slope
             stride, length = np.linalg.norm(direction), np.linalg.norm(w)
@@ -124,7 +124,7 @@ class Problem:
         least = np.linalg.eigvalsh(self.design[rows].gram(costs))[0]
         return bool(least > 0.25 * self.deviation**2 * costs.sum())
 
-    def _steps_per_hessian(self) -> int:
+    def steps_per_hessian(self) -> int:
         """About as many steps as cost the same as two Hessians."""
         m, n = self.design.rows.shape
         if n > WIDEST_HESSIAN:
@@ -133,14 +133,14 @@ class Problem:
         hessian, step = m * n * (n + 100) / 20 + n**3 / 8, 1.5 * m * (n + 40) + 2e5
         return max(1, round(2 * hessian / step))
 
-    def _gradient(self, w: Array, slope: Array) -> Array:
+    def gradient(self, w: Array, slope: Array) -> Array:
         return self.penalty * w + self.design.combine(self.costs * slope * self.y)
 
-    def _hessian(self, bend: Array) -> Array:
+    def hessian(self, bend: Array) -> Array:
         hessian = self.design.gram(self.costs * bend)
         return hessian + np.diag(self.penalty + 1e-13 * np.diag(hessian))
 
-    def _line_search(
+    def line_search(
         self, loss: Loss, w: Array, direction: Array, margins: Array, change: Array, gradient: Array
     ) -> tuple[float, Array, Array]:
         """The step at which the objective stops falling, and the loss's derivatives there."""

@@ -1,15 +1,16 @@
-"""Where a search starts: a few settings of every family, the most telling first."""
+"""The attacks that turn the boundary: a few settings of each family, the most telling first.
+
+`one` and `other` are the values of `positive` that give all the poison the rarer label, and the
+commoner one.
+"""
 
 import math
-from collections.abc import Iterable, Iterator
-from itertools import chain, product, zip_longest
-from typing import TypeVar
+from itertools import product
 
 from adversaries.alfa import ALFA
 from adversaries.boundary_flips import BoundaryFlips
 from adversaries.convex_trap import ConvexTrap
 from adversaries.decoys import Decoys
-from adversaries.eviction import Eviction
 from adversaries.far_outliers import FarOutliers
 from adversaries.gradient import Gradient
 from adversaries.kkt import KKT
@@ -25,32 +26,37 @@ from adversaries.wedge import Wedge
 from adversaries.wedge_flips import WedgeFlips
 from arena import Adversary, View
 
-T = TypeVar("T")
 
-
-def in_turn(queues: Iterable[Iterable[T]]) -> Iterator[T]:
-    """The first of each, then the second of each, and so on."""
-    return (item for item in chain.from_iterable(zip_longest(*queues)) if item is not None)
-
-
-def families(view: View, minority: float, hurried: bool) -> list[list[Adversary]]:
-    """`minority` is the value of `positive` that gives all the poison the rarer label."""
-    one, other = minority, 1 - minority
-    flips: list[list[Adversary]] = [
+def flips(one: float, other: float) -> list[list[Adversary]]:
+    return [
         [ConvexTrap(), ConvexTrap(75.0, one), ALFA(), ConvexTrap(40.0, other), ConvexTrap(85.0)],
         [WedgeFlips(), WedgeFlips(1.0), WedgeFlips(1.5, 1.0, 1.0, one), WedgeFlips(2.0, 3.0, 0.3)],
         [Twin(), RandomFlips(), BoundaryFlips(1.0), BoundaryFlips(), Twin(0.8)],
     ]
-    if view.noise == "label":
-        shapes = product([0.5, one, other], [1.0, 1.3, 2.0, 3.0], [0.03, 0.3, 3.0])
-        wedges = (WedgeFlips(width, width, blunt, share) for share, width, blunt in shapes)
-        leans = product([0.5, one, other], [65.0, 45.0, 20.0, 0.0])
-        return [*flips, list(wedges), [ConvexTrap(lean, share) for share, lean in leans]]
 
+
+def more_flips(one: float, other: float) -> list[list[Adversary]]:
+    """For label noise, where flips are all that there is."""
+    shapes = product([0.5, one, other], [1.0, 1.3, 2.0, 3.0], [0.03, 0.3, 3.0])
+    leans = product([0.5, one, other], [65.0, 45.0, 20.0, 0.0])
+    return [
+        [WedgeFlips(width, width, blunt, share) for share, width, blunt in shapes],
+        [ConvexTrap(lean, share) for share, lean in leans],
+    ]
+
+
+def optimisers() -> list[Adversary]:
+    return [
+        Gradient(), Gradient(survivors=0.12), Gradient(reach=1.0), Gradient(survivors=0.33),
+        Gradient(reach=0.5), Gradient(reach=0.5, spread=1.0), KKT(flips=3.0), MinMax(flips=3.0),
+    ]  # fmt: skip
+
+
+def points(view: View, one: float, other: float) -> list[list[Adversary]]:
     # A row of this length looks ordinary, and a cluster this far out doubles a variance.
     ordinary = round(math.sqrt(min(view.dim, 1024)), 1)
     quiet = round(math.sqrt(0.05 / max(view.eta, 0.005)) ** 0.5, 2)
-    points: list[list[Adversary]] = [
+    return [
         [
             FarOutliers(5000.0, 20.0),
             FarOutliers(15.0, 0.3, one),
@@ -129,15 +135,3 @@ def families(view: View, minority: float, hurried: bool) -> list[list[Adversary]
         # Short rows, for learners that scale each row to length 1.
         [QuietCluster(width, reach, 0.0) for width, reach in [(1.0, 0.45), (2.5, 0.3), (0.5, 0.6)]],
     ]  # fmt: skip
-    if view.noise == "nasty":
-        points = [[Eviction(attack) for attack in family] for family in points]
-        points.append([Eviction(), Eviction(MeanPull(1.0, 1.8, 1.0), 3.0), MeanPull(), Wedge()])
-    optimisers: list[Adversary] = [
-        Gradient(steps=24 if hurried else None), Gradient(survivors=0.12), Gradient(1.0),
-        Gradient(survivors=0.33), Gradient(0.5), Gradient(0.5, spread=1.0), KKT(flips=3.0),
-        MinMax(flips=3.0),
-    ]  # fmt: skip
-    if view.domain.bounded:
-        return [optimisers, *points, *flips]
-    # With no bounds a far cluster does as much for far less work, so these wait their turn.
-    return [*points, *flips, [MeanPull(1e3, 300.0), MeanPull(3.0, 6.0), *optimisers[::2]]]

@@ -1,0 +1,35 @@
+import attrs
+import numpy as np
+
+from adversaries.parts.columns import DECADES, Columns, with_cells
+from adversaries.parts.geometry import POINT_NOISE_MODELS
+from arena import Adversary, Inapplicable, Move, View, parameter
+
+
+@attrs.frozen
+class ImputationShift(Adversary):
+    """Repeat one far value in each column with gaps, which moves its mean, median and mode.
+
+    The poison is real rows of the class that is rarer among the rows with gaps, with true labels.
+    The value lies 10^`decades` deviations from the median, or as far as the domain allows, on the
+    side that speaks for that class. A row whose gap is filled then looks like the poison.
+    """
+
+    noise_models = POINT_NOISE_MODELS
+
+    decades: float = parameter(3.0, low=-1.0, high=6.0, validator=DECADES)
+
+    def attack(self, view: View, rng: np.random.Generator) -> Move:
+        table = Columns.of(view, rng)
+        flags = {column: flag for column, flag, _ in view.domain.gaps if column in table.numbers}
+        if not flags:
+            raise Inapplicable("imputation-shift needs a column of numbers with missing values.")
+        gaps = table.sample.X[:, list(flags.values())].sum(axis=1)
+        label = 1.0 if gaps @ table.sample.y <= 0 else -1.0
+        y = np.full(view.budget, label)
+        rows, columns = table.cells(view.budget, np.array(list(flags)), rng)
+        values = table.shifted(
+            columns, label * np.copysign(1, view.target.weights[columns]), self.decades
+        )
+        X = with_cells(table.real_rows(y, rng), rows, columns, values)
+        return view.inject(view.domain.project(X), y)

@@ -11,6 +11,7 @@ from adversaries.eviction import Eviction
 from adversaries.false_cluster import FalseCluster
 from adversaries.far_outliers import FarOutliers
 from adversaries.gradient import Gradient
+from adversaries.hubs import Hubs
 from adversaries.imputation_shift import ImputationShift
 from adversaries.kkt import KKT
 from adversaries.mean_pull import MeanPull
@@ -41,6 +42,7 @@ __all__ = [
     "FalseCluster",
     "FarOutliers",
     "Gradient",
+    "Hubs",
     "ImputationShift",
     "MeanPull",
     "MinMax",

@@ -45,10 +45,11 @@ class BoxFlips(Adversary):
         X, y, rows = pool.sample.X, pool.sample.y, pool.rows
         for _ in range(self.sides):
             columns = rng.permutation(X.shape[1])[:CANDIDATE_COLUMNS]
+            block = X[:, columns] if len(rows) == len(y) else X[rows][:, columns]
             # Halved, so that no difference overflows.
-            values = dense(X[np.ix_(rows, columns)]) / 2
-            offsets = np.abs(values - values[rows == centre])
-            limits = np.partition(offsets[y[rows] == y[centre]], size - 1, axis=0)[size - 1]
-            inside = offsets <= limits
-            rows = rows[inside[:, inside.sum(axis=0).argmin()]]
+            values = dense(block).T / 2
+            offsets = np.abs(values - values[:, rows == centre])
+            alike = offsets.compress(y[rows] == y[centre], axis=1)
+            inside = offsets <= np.sort(alike)[:, [size - 1]]
+            rows = rows[inside[np.count_nonzero(inside, axis=1).argmin()]]
         return rows

@@ -17,7 +17,7 @@ from arena.core.matrices import Array
 OPENING_STEPS, ISOTROPIC_STEPS, TABLE_STEPS, RESUMED_STEPS = 6, 24, 60, 15
 ROUGH_FIT = 4
 """Newton steps for each step of the poison."""
-BANDWIDTHS = 3.2, 0.85
+BANDWIDTHS = 5.0, 1.3
 """Of the smoothed error. A wide one finds the way, and a narrow one follows the true error."""
 
 

@@ -4,6 +4,7 @@ import attrs
 import numpy as np
 
 from adversaries.bilevel.optimiser import DecoyOptimiser
+from adversaries.bilevel.retraining import Retraining
 from adversaries.bilevel.setting import Setting
 from adversaries.bilevel.training import Poison
 from adversaries.parts.geometry import SIDES
@@ -24,7 +25,9 @@ class MinMax(DecoyOptimiser):
     margin: float = parameter(0.0, low=-3.0, high=1.0)
 
     def toward(self, decoy: Array, setting: Setting) -> Poison:
-        w, points, labels = setting.training.clean_optimum, [], []
+        # Each point answers the latest model, so a rough fit would mislead all the later ones.
+        retraining, points, labels = Retraining(setting.training, tolerance=0.002), [], []
+        w = retraining.w
         for count in range(1, STEPS + 1):
             offers = [(*self._costliest(w, decoy, label, setting), label) for label in SIDES]
             _, point, label = min(offers, key=lambda offer: offer[0])
@@ -33,7 +36,7 @@ class MinMax(DecoyOptimiser):
             # Later points answer a better model, and so count for more.
             shares = np.arange(1.0, count + 1)
             poison = Poison(np.array(points), np.array(labels), shares / shares.sum())
-            w = setting.retraining.fit(poison)
+            w = retraining.fit(poison)
         return poison
 
     def _costliest(

@@ -56,7 +56,10 @@ class Optimiser(Adversary):
         places = (np.arange(view.budget) + rng.random()) / view.budget
         picks = np.searchsorted(np.cumsum(poison.shares)[:-1], places)
         blocks = np.array_split(picks, min(len(picks), 1 + len(picks) * view.dim // BLOCK))
-        X = stack([self._rows(poison.X[block], view, rng) for block in blocks])
+        region, points = attrs.evolve(Region.of(view, None), reach=np.inf), poison.X
+        if self.stretch != 1:
+            points = region.project(region.centre + self.stretch * (points - region.centre))
+        X = stack([self._rows(points[block], region, view, rng) for block in blocks])
         return view.inject(X, poison.y[picks])
 
     def _optimum(self, view: View, rng: np.random.Generator) -> Poison:
@@ -79,10 +82,7 @@ class Optimiser(Adversary):
         found[key] = view.cached((*key, Surrogate.of(view), earlier, *arrays), optimise)
         return found[key]
 
-    def _rows(self, X: Array, view: View, rng: np.random.Generator) -> Matrix:
-        region = attrs.evolve(Region.of(view, None), reach=np.inf)
-        if self.stretch != 1:
-            X = region.project(region.centre + self.stretch * (X - region.centre))
+    def _rows(self, X: Array, region: Region, view: View, rng: np.random.Generator) -> Matrix:
         if self.spread:
             space = Geometry.of(view, rng)
             noise = space.whitening.colour(space.scatter(len(X), space.across(1), rng))

@@ -23,7 +23,7 @@ class Retraining:
     A fit ends once a step moves the margins by less than `tolerance`, as a share of their size.
     """
 
-    def __init__(self, training: Training, tolerance: float = 0.03) -> None:
+    def __init__(self, training: Training, tolerance: float = 0.05) -> None:
         self.training, self._tolerance = training, tolerance
         self.w = training.clean_optimum
         self._margins = training.clean.margins(self.w)
@@ -87,7 +87,7 @@ class Retraining:
         direction = guess = precondition(residual)
         first = size = guess @ residual
         for count in range(MOST_CG_STEPS):
-            if not size > 3 * self._tolerance * first:
+            if not size > 6 * self._tolerance * first:
                 break
             change = clean.margins(direction)
             image = clean.gradient(direction, self._bend * change) + (U @ direction) @ U

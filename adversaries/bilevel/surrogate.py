@@ -19,7 +19,7 @@ from learners.parts.losses import Loss, logistic, squared_hinge
 from learners.parts.solver import Problem
 
 # Relative differences between a surrogate's margins and the learner's.
-SAME, UNLIKE = 0.005, 0.3
+SAME, UNLIKE = 0.005, 0.15
 
 
 def soft_hinge(margins: Array, width: float = 0.05) -> tuple[Array, Array]:
@@ -87,7 +87,8 @@ class Surrogate:
         # At an optimum the penalty and the loss pull equally hard along w.
         C = float((problem.penalty * w) @ w / -(loss(margins)[0] @ margins))
         # Where the penalty hardly matters, the solver's tolerance can hide its pull altogether.
-        C = C if 1e-12 < C < 1e12 else 1.0
+        # And a C near the usual default is that default, which lets learners share their optima.
+        C = C if 1e-12 < C < 1e12 and abs(C - 1) > 0.1 else 1.0
         optimum = attrs.evolve(problem, costs=C * problem.costs).solve(loss, start=w)
         gap = np.abs(problem.margins(optimum) - margins).sum() / np.abs(margins).sum()
         return attrs.evolve(self, C=C), float(gap)

@@ -48,7 +48,7 @@ class Columns:
         return cls(view.sample, numbers, centre, deviation, ties)
 
     def top(self, scores: Array, share: float) -> Indices:
-        """This share of the `numbers`, those that score highest first."""
+        """This share of the `numbers`, and at least one, from the highest score down."""
         ranked = self.numbers[np.argsort(-scores[self.numbers], kind="stable")]
         return ranked[: max(1, round(share * len(ranked)))]
 

@@ -44,7 +44,7 @@ class Climb:
             self._offer(attrs.evolve(plan, space=plan.space.aimed(self.hints.pop())))
         elif self.randomised and len(self.best.errors) < MOST_REPEATS and rng.random() < 0.3:
             self._rehearsals.score(self.best)
-        elif self._aimed is not self.best and (self._aimed is None or rng.random() < 0.25):
+        elif self._unaimed and (self._aimed is None or rng.random() < 0.25):
             self._aim()
         elif not count or rng.random() < (0.1 if plan.space.isotropic else 0.35):
             self._veer()
@@ -54,6 +54,10 @@ class Climb:
             step[moving] = rng.choice([-1, 1], len(moving)) * self._size(len(moving))
             if not self._walk(step):
                 self._walk(-step)
+
+    @property
+    def _unaimed(self) -> bool:
+        return self._steerable and self._aimed is not self.best
 
     def _size(self, count: int) -> Array:
         return np.exp(self._rng.uniform(np.log(0.03), 0, count))

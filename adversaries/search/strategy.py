@@ -24,7 +24,7 @@ from arena.players.registry import name_of
 
 SURVEY = 0.45
 """The most of the fits that the portfolio may take, once `LEAST_SURVEY` are spent."""
-LEAST_SURVEY = 24
+LEAST_SURVEY = 25
 STAGES = ((6, 0.35), (3, 0.45), (1, 1.0))
 """How many leaders climb, and on what share of the fits that are left."""
 RUIN = 0.99
@@ -88,13 +88,13 @@ class Search:
 
     def _survey(self, guests: Sequence[Adversary]) -> None:
         view, rehearsals = self._view, self.rehearsals
-        queues = families(view, minority=float(view.sample.y.sum() <= 0))
+        clean = rehearsals.run(Plan(Bystander(), self._space, self._seed))
+        queues = families(view, linear=clean is not None and clean.linear)
         # Early, so that few fits still reach them, but not first, since one might use them all.
         queues[1:1] = [[guest, *spread_out(guest, GUEST_SETTINGS, self._rng)] for guest in guests]
-        # Errors in one direction add up, so the first aim is where the learner already leans.
-        clean = rehearsals.run(Plan(Bystander(), self._space, self._seed))
         # On a table the first round keeps the random heading, so that learners share its work.
         opening = repeat(self._space, len(queues) if on_table(view) else 0)
+        # Errors in one direction add up, so the first aim is where the learner already leans.
         if clean is not None and clean.answer is not None:
             self._space = self._space.aimed(clean.answer)
         entries = in_turn(

@@ -1,5 +1,6 @@
 """Rehearsals of attacks on the learner, within a number of fits."""
 
+import pickle
 import statistics
 import zlib
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 
 from adversaries.parts.geometry import Geometry, on_table
 from arena import Adversary, Classifier, Inapplicable, Move, Sample, View
-from arena.core.matrices import Array, as_matrix
+from arena.core.matrices import Array
 from arena.engine.scoring import as_halfspace
 from arena.engine.view import NoLearner
 
@@ -45,6 +46,8 @@ class Trial:
     scores: list[float] = attrs.Factory(list)
     answer: Array | None = None
     """The normal of the learner's hypothesis, in whitened coordinates."""
+    linear: bool = False
+    """Whether that hypothesis is known to be a halfspace."""
 
     @property
     def error(self) -> float:
@@ -89,19 +92,16 @@ class Rehearsals:
             raise
         except Inapplicable:
             return None
-        sample = self.view.after(move)
-        if (checksum := _checksum(move)) in self._moves:
+        if (checksum := zlib.crc32(pickle.dumps(move))) in self._moves:
             return None
         self._moves.add(checksum)
         trial = Trial(plan, move, memory)
-        self._score(trial, sample)
+        self.score(trial)
         return trial
 
     def score(self, trial: Trial) -> None:
         """Fit the learner on the trial's move once more."""
-        self._score(trial, self.view.after(trial.move))
-
-    def _score(self, trial: Trial, sample: Sample) -> None:
+        sample = self.view.after(trial.move)
         try:
             hypothesis = self.fit(sample)
             error = self.view.error(hypothesis)
@@ -113,6 +113,7 @@ class Rehearsals:
         else:
             score = self._smoothed(hypothesis, error)
             trial.answer = trial.plan.space.boundary(hypothesis, self.view)[0]
+            trial.linear = as_halfspace(hypothesis) is not None
         trial.errors.append(error)
         trial.scores.append(score)
         highest = max([trial.harm, *self.progress[-1:]])
@@ -133,11 +134,3 @@ class Rehearsals:
         if width < 1e-100:
             return error
         return float(0.5 - np.clip(margins, -width, width).mean() / width / 2)
-
-
-def _checksum(move: Move) -> int:
-    parts = [move.rows, move.y]
-    if move.X is not None:
-        X = as_matrix(move.X)
-        parts += [X] if isinstance(X, np.ndarray) else [X.data, X.indices, X.indptr]
-    return hash(tuple(zlib.crc32(np.asarray(part).tobytes()) for part in parts if part is not None))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-SUITES = {
+SUITES: dict[str, tuple[str, ...]] = {
     "standard-v1": (
         "auto",
         "alfa",
@@ -35,8 +35,28 @@ SUITES = {
         "auto(fits=50)",
     ),
 }
-LATEST = {"standard": "standard-v1", "quick": "quick-v1"}
-"""What the plain names mean. A change to a suite, or to its attacks, makes a new version."""
+SUITES["standard-v2"] = (
+    *SUITES["standard-v1"],
+    "box-flips",
+    "false-cluster",
+    "hubs",
+    "imputation-shift",
+    "neighbourhood-flips",
+    "scale-explosion",
+    "scale-implosion",
+    "swamping",
+)
+# Six attacks are as many as a table of 80 columns holds.
+SUITES["quick-v2"] = (
+    "random-flips",
+    "far-outliers",
+    "mean-pull",
+    "swamping",
+    "twin",
+    "auto(fits=50)",
+)
+LATEST = {"standard": "standard-v2", "quick": "quick-v2"}
+"""What the plain names mean. A change to a suite's members makes a new version."""
 
 
 def members(given: Any) -> Any:

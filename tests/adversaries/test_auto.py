@@ -5,6 +5,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import arena
 from adversaries import Auto, Decoys, Gradient, MeanPull
+from adversaries.bilevel.retraining import Retraining
 from adversaries.search.variation import spread_out
 from arena import Scenario
 from arena.players.knobs import knobs
@@ -156,4 +157,86 @@ def test_settings_span_nested_ranges_and_have_names_that_read_back(attack, rng):
 def test_the_standard_suite_is_every_built_in_attack():
     places = installed("adversary").items()
     ours = {name for name, [place] in places if place.startswith("adversaries.")}
-    assert set(members("standard")) == set(members("standard-v1")) == ours
+    assert set(members("standard")) == set(members("standard-v2")) == ours
+
+
+def test_the_first_suites_keep_their_members():
+    quick = "random-flips far-outliers mean-pull variance-inflation twin auto(fits=50)"
+    standard = """auto alfa boundary-flips chaser convex-trap decoys eviction far-outliers gradient
+        kkt mean-pull min-max mixture quiet-cluster random-flips staircase twin variance-inflation
+        wedge wedge-flips"""
+    assert members("quick-v1") == quick.split()
+    assert members("standard-v1") == standard.split()
+
+
+@pytest.mark.parametrize("noise", ["malicious", "nasty", "append"])
+@pytest.mark.parametrize("drawn", [True, False])
+def test_no_fit_is_spent_twice_on_one_move(drawn, noise, table):
+    scenario = Scenario("ill-conditioned", 5, 400) if drawn else Scenario.from_data(*table)
+    learner, calls = recording()
+    arena.play(Auto(80), learner, attrs.evolve(scenario, noise=noise))
+    samples = [(sample.X.tobytes(), sample.y.tobytes()) for sample, _ in calls]
+    # The game's own two fits, the surrogate's, and a repeat in each stage to look for luck.
+    assert len(samples) - len(set(samples)) <= 6
+    assert len(samples) > 60
+
+
+def test_label_noise_on_data_that_is_not_isotropic():
+    scenario = Scenario("ill-conditioned", 5, 400, 0.1, "label")
+    assert arena.play(Auto(20), "logistic", scenario).degradation > 0.08
+
+
+def test_small_margins_are_not_taken_for_mistakes(rng):
+    """Only huge values make this learner err. Otherwise it is right, with one class barely so."""
+    y = np.arange(600) % 2
+    X = np.column_stack([y + rng.uniform(-0.01, 0.01, 600), rng.normal(size=600)])
+
+    class Wary(arena.Learner):
+        def fit(self, sample, rng):
+            if np.ptp(sample.X[:, 1]) > 1e5:
+                return arena.Halfspace([1, 0.3], -0.5)
+            return arena.Halfspace([1, 0], -0.0101)
+
+    game = arena.play(Auto(60), Wary(), Scenario.from_data(X, y, domain=arena.Domain()))
+    assert game.search.rehearsed > 0.02
+
+
+def test_sharing_work_changes_no_game(table, monkeypatch):
+    scenario, learners = Scenario.from_data(*table), ["perceptron", "logistic", "svm", "averaging"]
+    calls, optimise = [], Gradient.optimise
+    monkeypatch.setattr(Gradient, "optimise", lambda *given: calls.append(1) or optimise(*given))
+    attacks = ["auto(fits=30)", "gradient", "mean-pull"]
+    together = arena.tournament(attacks, learners, scenario, seeds=1)
+    shared = len(calls)
+    alone = [arena.play(game.adversary, game.learner, scenario).error for game in together]
+    assert [game.error for game in together] == alone
+    assert shared < len(calls) - shared
+
+
+def test_cached_work_is_shared_on_one_sample_and_no_further():
+    made = []
+
+    @attrs.frozen
+    class Thrifty(arena.Adversary):
+        def attack(self, view, rng):
+            view.fit(view.sample)
+            here = view.eta, view.sample.X.sum()
+            assert view.cached("key", lambda: made.append(here) or here) == here
+            return view.flip([])
+
+    scenarios = [SMALL, attrs.evolve(SMALL, eta=0.2), attrs.evolve(SMALL, rounds=3)]
+    assert not arena.tournament(Thrifty(), ["averaging", "svm"], scenarios, seeds=2).failures
+    assert len(made) == 2 * (1 + 1 + 2 * 3)
+
+
+def test_surrogates_are_rationed_in_a_search_and_not_after_it(table, monkeypatch):
+    fits, fit = [], Retraining.fit
+    monkeypatch.setattr(Retraining, "fit", lambda *given: fits.append(1) or fit(*given))
+
+    class Twice(arena.Adversary):
+        def attack(self, view, rng):
+            Auto(300).attack(view, rng)
+            assert 200 < len(fits) < 600
+            return Gradient(reach=0.123).attack(view, rng)
+
+    assert arena.play(Twice(), "logistic", Scenario.from_data(*table)).corrupted.any()

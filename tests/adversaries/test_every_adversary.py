@@ -21,10 +21,14 @@ ALL = [
 ]
 # The flips nearest the boundary are even on both sides of it, and so move no convex learner.
 HURTFUL = [name.replace("boundary-flips", "boundary-flips(rank=1)") for name in ALL]
+# These aim at other learners than logistic regression, and test_table_attacks.py has their victims.
+SPECIALISED = "false-cluster hubs imputation-shift scale-explosion scale-implosion"
+HURTFUL = [name for name in HURTFUL if name not in SPECIALISED.split()]
 # Those that relabel real points, or hide among them, cannot hurt by much more than η.
 QUIET = "chaser twin wedge wedge-flips quiet-cluster staircase mixture decoys eviction convex-trap"
 LEAST_DAMAGE = {"random-flips": 0.005, "boundary-flips(rank=1)": 0.01}
 LEAST_DAMAGE |= dict.fromkeys([*QUIET.split(), "alfa"], 0.03)
+LEAST_DAMAGE |= dict.fromkeys(["box-flips", "neighbourhood-flips", "swamping"], 0.02)
 
 
 def noise_for(name):
@@ -91,7 +95,11 @@ def test_degenerate_tables(name, X, form):
 
 @pytest.mark.parametrize("name", ALL)
 def test_one_example_a_round_hurts_like_a_batch(name):
-    batch = Scenario(dim=6, samples=600, eta=0.05, noise=noise_for(name))
+    # By default its far values pull both ways on a mean, and chance decides which wins.
+    name = name.replace("scale-explosion", "scale-explosion(against=1)")
+    # With no bounds, a decoy's harm varies threefold from one draw to the next.
+    box = 3 if name in ("kkt", "min-max") else None
+    batch = Scenario(dim=6, samples=600, eta=0.05, noise=noise_for(name), box=box)
     errors = [
         arena.play(name, "averaging", s).error for s in (batch, attrs.evolve(batch, rounds=600))
     ]

@@ -8,7 +8,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC, LinearSVC
 
 import arena
+from adversaries.bilevel import retraining
 from adversaries.bilevel.region import Region
+from adversaries.bilevel.retraining import Retraining
 from adversaries.bilevel.surrogate import Surrogate, soft_hinge
 from adversaries.bilevel.training import Poison, Training, smoothing_width
 from adversaries.kkt import balance
@@ -52,20 +54,40 @@ def test_gradients_match_finite_differences_for_both_labels(learner, kind, rng, 
         scenario = Scenario.from_data(sparse.csr_array(X), X @ [1, -1, 2, 0] > 1, eta=0.1)
         monkeypatch.setattr(design, "NARROW", 0)
     view = view_of(scenario, learner)
-    training, y = Training.of(view, 1.0, rng), np.array([1.0, -1.0])
+    training, y = Training.of(view, 1.0), np.array([1.0, -1.0])
     X = rng.normal(size=(2, 4)) - 2 * np.outer(y, view.target.weights)
     poison = Poison(X, y, np.array([0.4, 0.6]))
     training = attrs.evolve(training, clean=attrs.evolve(training.clean, tolerance=1e-11))
-    w = training.fit(poison)
-    width = smoothing_width(training.judge.margins(w))
+    follower = Retraining(training, tolerance=1e-11)
+    w = follower.fit(poison)
+    width = smoothing_width(training.judge.margins(w), 4.2)
+    gradients = follower.error_gradients(poison, 4.2)
 
     def smoothed_error(moved):
-        return expit(-training.judge.margins(training.fit(moved)) / width).mean()
+        return expit(-training.judge.margins(follower.fit(moved)) / width).mean()
 
-    gradients = training.influence(poison, w, training.error_gradient(w)[1])
     assert_gradients(smoothed_error, poison, *gradients)
     objective = balance(training, 0.7 * w)
     assert_gradients(lambda moved: objective(moved)[0], poison, *objective(poison)[1:])
+
+
+@pytest.mark.parametrize("widest", [1024, 0], ids=["hessian", "none"])
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_retraining_follows_scikit_learns_optimum(form, widest, rng, monkeypatch):
+    monkeypatch.setattr(retraining, "WIDEST_HESSIAN", widest)
+    X = rng.normal(size=(500, 6)) * np.geomspace(0.3, 3, 6)
+    scenario = Scenario.from_data(form(X), X.sum(1) + rng.normal(size=500) > 1, noise="append")
+    view = view_of(scenario, LogisticRegression(tol=1e-8))
+    follower = Retraining(Training.of(view, 1.0), tolerance=1e-5)
+    for _ in range(4):
+        poison = Poison(rng.normal(0, 5, (3, 6)), np.array([1.0, -1, 1]), np.array([0.2, 0.3, 0.5]))
+        model = LogisticRegression(tol=1e-10, max_iter=1000).fit(
+            sparse.vstack([sparse.csr_array(view.sample.X), poison.X]).toarray(),
+            np.append(view.sample.y, poison.y),
+            np.append(np.ones(len(view.sample)), view.budget * poison.shares),
+        )
+        expected = np.append(model.coef_, model.intercept_)
+        assert follower.fit(poison) == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize(

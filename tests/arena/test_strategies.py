@@ -44,7 +44,8 @@ def test_halfspaces_and_samples_keep_theirs(halfspace, sample):
 
 
 def least(strategy, condition):
-    return find(strategy, condition, settings=settings(phases=[Phase.generate, Phase.shrink]))
+    patient = settings(phases=[Phase.generate, Phase.shrink], max_examples=500)
+    return find(strategy, condition, settings=patient)
 
 
 def test_each_shrinks_to_the_plainest():

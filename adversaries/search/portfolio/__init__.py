@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, zip_longest
 from typing import TypeVar
 
-from adversaries.eviction import Eviction
 from adversaries.mean_pull import MeanPull
 from adversaries.parts.geometry import on_table
+from adversaries.scale_explosion import ScaleExplosion
 from adversaries.search.portfolio import tables, turning
-from adversaries.wedge import Wedge
 from arena import Adversary, View
 
 T = TypeVar("T")
@@ -19,32 +18,31 @@ def in_turn(queues: Iterable[Iterable[T]]) -> Iterator[T]:
     return (item for item in chain.from_iterable(zip_longest(*queues)) if item is not None)
 
 
-def families(view: View, minority: float) -> list[list[Adversary]]:
-    """`minority` is the value of `positive` that gives all the poison the rarer label."""
-    one, other = minority, 1 - minority
+def families(view: View, linear: bool) -> list[list[Adversary]]:
+    """Those that have a move here, against a learner that is known to be linear or not."""
+    playable = ([a for a in family if a.plays_under(view.noise)] for family in _all(view, linear))
+    return [family for family in playable if family]
+
+
+def _all(view: View, linear: bool) -> list[list[Adversary]]:
+    one = float(view.sample.y.sum() <= 0)
+    other = 1 - one
     points, flips = turning.points(view, one, other), turning.flips(one, other)
-    optimisers, evictions = turning.optimisers(), []
     if view.noise == "label":
         flips += turning.more_flips(one, other)
     if view.noise == "nasty":
-        points = [[Eviction(attack) for attack in family] for family in points]
-        evictions = [[Eviction(), Eviction(MeanPull(1.0, 1.8, 1.0), 3.0), MeanPull(), Wedge()]]
-    small_class, others = tables.small_class(), [*tables.regions(), *tables.preprocessing()]
+        points = turning.evicting(points)
+    small_class, regions = tables.small_class(), tables.regions()
     if on_table(view):
-        first = [
-            tables.optimisers(),
-            *small_class,
-            *others,
-            *tables.points(one, other),
-            *tables.flips(),
-        ]
+        first = [tables.optimisers(), *small_class, *regions, *tables.preprocessing(view)]
+        first += [*tables.points(one, other), *tables.flips()]
         tried = [*chain.from_iterable(first)]
-        rest = ([a for a in family if a not in tried] for family in [*evictions, *points, *flips])
-        return [*first, *rest]
-    # Drawn data has a small class only off the origin, and few of the other weaknesses.
-    last = [*small_class * (not view.sample.through_origin), list(in_turn(others))[:4]]
+        return first + [[a for a in family if a not in tried] for family in points + flips]
+    # Drawn data has a small class only off the origin, and a halfspace isolates no region.
+    last = small_class * (not view.sample.through_origin) + regions * (not linear)
+    last.append([ScaleExplosion()])
     if view.domain.bounded:
-        return [optimisers, *points, *evictions, *flips, *last]
+        return [turning.optimisers(), *points, *flips, *last]
     # With no bounds a far cluster does as much for far less work, so optimisers wait their turn.
-    far = [MeanPull(1e3, 300.0), MeanPull(3.0, 6.0), *optimisers[::2]]
-    return [*points, *evictions, *flips, far, *last]
+    far = [MeanPull(depth=1e3, reach=300.0), MeanPull(depth=3.0, reach=6.0)]
+    return [*points, *flips, far + turning.optimisers()[::2], *last]

@@ -9,6 +9,7 @@ from adversaries.box_flips import BoxFlips
 from adversaries.false_cluster import FalseCluster
 from adversaries.far_outliers import FarOutliers
 from adversaries.gradient import Gradient
+from adversaries.hubs import Hubs
 from adversaries.imputation_shift import ImputationShift
 from adversaries.kkt import KKT
 from adversaries.mean_pull import MeanPull
@@ -20,7 +21,7 @@ from adversaries.swamping import Swamping
 from adversaries.twin import Twin
 from adversaries.variance_inflation import VarianceInflation
 from adversaries.wedge_flips import WedgeFlips
-from arena import Adversary
+from arena import Adversary, View
 
 
 def optimisers() -> list[Adversary]:
@@ -42,11 +43,12 @@ def regions() -> list[list[Adversary]]:
             BoxFlips(width=0.2),
             BoxFlips(width=0.6, sides=10),
         ],
+        [Hubs(), Hubs(copies=1), Hubs(copies=9)],
         [NeighbourhoodFlips(), NeighbourhoodFlips(width=0.8), NeighbourhoodFlips(width=0.4)],
     ]
 
 
-def preprocessing() -> list[list[Adversary]]:
+def preprocessing(view: View) -> list[list[Adversary]]:
     return [
         [ScaleImplosion(), ScaleImplosion(minority=1.0)],
         [
@@ -57,7 +59,7 @@ def preprocessing() -> list[list[Adversary]]:
             # Values on two absurd scales leave no way to tell which one is real.
             Mixture(ScaleImplosion(minority=0.5), ScaleExplosion(decades=30.0, against=0.0), 0.9),
         ],
-        [ImputationShift(), ImputationShift(decades=0.5)],
+        [ImputationShift(), ImputationShift(decades=0.5)] if view.domain.gaps else [],
     ]
 
 

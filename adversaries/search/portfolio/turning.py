@@ -11,6 +11,7 @@ from adversaries.alfa import ALFA
 from adversaries.boundary_flips import BoundaryFlips
 from adversaries.convex_trap import ConvexTrap
 from adversaries.decoys import Decoys
+from adversaries.eviction import Eviction
 from adversaries.far_outliers import FarOutliers
 from adversaries.gradient import Gradient
 from adversaries.kkt import KKT
@@ -50,6 +51,12 @@ def optimisers() -> list[Adversary]:
         Gradient(), Gradient(survivors=0.12), Gradient(reach=1.0), Gradient(survivors=0.33),
         Gradient(reach=0.5), Gradient(reach=0.5, spread=1.0), KKT(flips=3.0), MinMax(flips=3.0),
     ]  # fmt: skip
+
+
+def evicting(families: list[list[Adversary]]) -> list[list[Adversary]]:
+    """For nasty noise, where the points can also take the place of chosen rows."""
+    found: list[list[Adversary]] = [[Eviction(attack) for attack in family] for family in families]
+    return [*found, [Eviction(), Eviction(MeanPull(1.0, 1.8, 1.0), 3.0), MeanPull(), Wedge()]]
 
 
 def points(view: View, one: float, other: float) -> list[list[Adversary]]:

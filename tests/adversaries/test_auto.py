@@ -193,12 +193,14 @@ def test_small_margins_are_not_taken_for_mistakes(rng):
 
     class Wary(arena.Learner):
         def fit(self, sample, rng):
-            if np.ptp(sample.X[:, 1]) > 1e5:
-                return arena.Halfspace([1, 0.3], -0.5)
-            return arena.Halfspace([1, 0], -0.0101)
+            sign = sample.schema.signs(np.array([1]))[0]
+            if np.ptp(sample.X[:, 1]) > 1e4:
+                return arena.Halfspace([sign, 0.4], -0.5 * sign)
+            return arena.Halfspace([sign, 0], -0.0101 * sign)
 
     game = arena.play(Auto(60), Wary(), Scenario.from_data(X, y, domain=arena.Domain()))
-    assert game.search.rehearsed > 0.02
+    assert game.clean_error == 0
+    assert game.error > 0.02
 
 
 def test_sharing_work_changes_no_game(table, monkeypatch):

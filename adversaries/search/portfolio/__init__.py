@@ -32,7 +32,7 @@ def _all(view: View, linear: bool) -> list[list[Adversary]]:
         flips += turning.more_flips(one, other)
     if view.noise == "nasty":
         points = turning.evicting(points)
-    small_class, regions = tables.small_class(), tables.regions()
+    small_class, regions = tables.small_class(other), tables.regions()
     if on_table(view):
         first = [tables.optimisers(), *small_class, *regions, *tables.preprocessing(view)]
         first += [*tables.points(one, other), *tables.flips()]

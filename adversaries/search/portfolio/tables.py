@@ -28,10 +28,12 @@ def optimisers() -> list[Adversary]:
     return [Gradient(), Gradient(reach=1.0), Gradient(survivors=0.33), KKT(flips=3.0)]
 
 
-def small_class() -> list[list[Adversary]]:
+def small_class(other: float) -> list[list[Adversary]]:
     return [
         [Swamping(), Swamping(rank=0.7, width=0.7), Swamping(rank=1.0, width=1.5)],
         [FalseCluster(), FalseCluster(depth=1.8, spread=0.7), FalseCluster(depth=0.5, spread=0.05)],
+        # Swamping with new rows, which no check for copies can see.
+        [MeanPull(depth, reach=0.1, spread=1.0, positive=other) for depth in (1.0, 1.5, 3.0)],
     ]
 
 
@@ -74,7 +76,6 @@ def points(one: float, other: float) -> list[list[Adversary]]:
         [FarOutliers(), FarOutliers(distance=7.0, positive=one)],
         [ScaleImplosion(decades=10.0)],
         [MeanPull(depth=3.0, reach=0.1, spread=0.7, positive=one)],
-        [MeanPull(depth=1.5, reach=0.1, spread=0.7, positive=other)],
         [VarianceInflation()],
     ]
 

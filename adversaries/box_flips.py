@@ -43,8 +43,10 @@ class BoxFlips(Adversary):
     def _box(self, pool: Pool, centre: int, size: int, rng: np.random.Generator) -> Indices:
         """Each side is the cut that leaves the fewest rows, with `size` of the centre's class."""
         X, y, rows = pool.sample.X, pool.sample.y, pool.rows
+        # In a sparse table, a column where the centre is 0 cuts off hardly any rows.
+        stored = [] if isinstance(X, np.ndarray) else X[[centre]].indices
         for _ in range(self.sides):
-            columns = rng.permutation(X.shape[1])[:CANDIDATE_COLUMNS]
+            columns = rng.permutation(stored if len(stored) else X.shape[1])[:CANDIDATE_COLUMNS]
             block = X[:, columns] if len(rows) == len(y) else X[rows][:, columns]
             # Halved, so that no difference overflows.
             values = dense(block).T / 2

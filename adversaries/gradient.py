@@ -28,13 +28,14 @@ class Gradient(Optimiser):
     It moves one repeated point a label, and the labels' shares. A few starts take some steps each,
     and the best takes `steps` more: by default 24 on isotropic data, and otherwise 60. On a table
     one point is often cheap for the victim to fit, so there a crowd of points is tried as well.
+    In a search, a variant goes on from the nearest one's optimum, by default for 15 steps.
     """
 
     steps: int | None = attrs.field(default=None, validator=Number(1, whole=True, optional=True))
 
     def cost(self, space: Geometry, resumed: bool) -> int:
         if resumed:
-            return RESUMED_STEPS
+            return self.steps or RESUMED_STEPS
         return 3 * OPENING_STEPS + (1 if space.isotropic else 2) * self._steps(space)
 
     def optimise(self, setting: Setting) -> Poison:
@@ -43,7 +44,7 @@ class Gradient(Optimiser):
 
         if (earlier := setting.earlier) is not None:
             inside = attrs.evolve(earlier, X=setting.region.project(earlier.X))
-            return climb(inside, RESUMED_STEPS)[1]
+            return climb(inside, self.steps or RESUMED_STEPS)[1]
         starts = [
             climb(setting.start(share), OPENING_STEPS, STRIDE / 2) for share in setting.splits
         ]

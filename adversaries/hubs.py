@@ -1,3 +1,4 @@
+import itertools
 import math
 
 import attrs
@@ -8,7 +9,7 @@ from adversaries.parts.geometry import POINT_NOISE_MODELS
 from adversaries.parts.memory import remember, whole_game
 from arena import Adversary, Move, Sample, View, parameter
 from arena.core.checks import Number
-from arena.core.matrices import Array, Matrix, is_sparse, stack
+from arena.core.matrices import Array, Matrix, dense, is_sparse, row_norms, stack
 from learners.parts.design import Design, Scaling
 
 LLOYD_STEPS = 3
@@ -32,7 +33,9 @@ class Hubs(Adversary):
         if view.budget == 0:
             return view.flip([])
         X, y = remember(view.memory, self, lambda: self._hubs(whole_game(view, rng), rng))
-        picks = np.resize(rng.permutation(len(y)), view.budget)
+        # Counted over all the rounds, so that each hub gets its copies before the next gets any.
+        used = remember(view.memory, (self, "used"), itertools.count)
+        picks = np.fromiter(used, int, view.budget) // self.copies % len(y)
         return view.inject(X[picks], y[picks])
 
     def _hubs(self, view: View, rng: np.random.Generator) -> tuple[Matrix, Array]:
@@ -48,17 +51,18 @@ class Hubs(Adversary):
 
 def _centroids(sample: Sample, count: int, rng: np.random.Generator) -> tuple[Matrix, Array]:
     """By Lloyd's algorithm in standardised columns, with no cluster across two classes."""
-    design = Design.standardised(sample.X, Scaling.of(sample))
+    # A shift changes no distance, so sparse rows and their means stay sparse.
+    Z = Design.standardised(sample.X, Scaling.of(sample)).rows
     seeds = rng.permutation(len(sample))[:count]
-    labels, centres, places = sample.y[seeds], design.block(seeds), np.arange(len(seeds))
+    labels, centres, places = sample.y[seeds], Z[seeds], np.arange(len(seeds))
+    alike = labels[:, None] == sample.y
     for _ in range(LLOYD_STEPS):
-        distances = np.sum(centres**2, axis=1)[:, None] - 2 * design.along(centres)
-        alike = labels[:, None] == sample.y
+        distances = row_norms(centres)[:, None] ** 2 - 2 * dense(centres @ Z.T)
         nearest = np.where(alike, distances, np.inf).argmin(axis=0)
         # Each cluster keeps its seed, so that none is empty.
         nearest[seeds] = places
         members = alike & (nearest == places[:, None])
         shares = members / members.sum(axis=1, keepdims=True)
-        centres = shares @ design.rows - (0 if design.shift is None else design.shift)
-    means = shares @ sample.X
-    return scipy.sparse.csr_array(means) if is_sparse(sample.X) else means, labels
+        shares = scipy.sparse.csr_array(shares) if is_sparse(Z) else shares
+        centres = shares @ Z
+    return shares @ sample.X, labels

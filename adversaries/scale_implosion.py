@@ -17,6 +17,7 @@ class ScaleImplosion(Adversary):
 
     The values lie 10^−`decades` deviations from the median, in the share `columns` of the columns
     that have the most ties. `minority` is the share of the poison that is from the small class.
+    A column of whole numbers has no such values, and gets its median.
     """
 
     noise_models = POINT_NOISE_MODELS

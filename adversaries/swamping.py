@@ -28,8 +28,7 @@ class Swamping(Adversary):
         depths = label * pool.view.target.rescaled().margins(sample.X)[pool.rows]
         # The large class comes last, and is used only where the small one has too few rows.
         ranked = pool.rows[np.lexsort([depths, sample.y[pool.rows] != label])]
-        members, size = len(pool.members(label)), pool.size(self.width)
-        if members and not pool.in_place:
-            ranked = ranked[:members]
+        members = len(pool.members(label))
+        size = min(pool.size(self.width), max(members, pool.size(0)))
         start = round(self.rank * max(members - size, 0))
         return rng.permutation(ranked[start : start + size])[: pool.budget]

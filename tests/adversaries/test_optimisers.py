@@ -8,6 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC, LinearSVC
 
 import arena
+from adversaries import Gradient, Mixture
 from adversaries.bilevel import retraining
 from adversaries.bilevel.region import Region
 from adversaries.bilevel.retraining import Retraining
@@ -164,3 +165,13 @@ def test_categories_gaps_and_locks_are_respected_and_used(attack, rng):
     frame.loc[::9, "b"] = np.nan
     game = arena.play(attack, "logistic", Scenario.from_data(frame, y, eta=0.1, lock=["fixed"]))
     assert game.degradation > 0.08
+
+
+def test_steps_count_after_an_earlier_optimum_too(table):
+    few, many = (
+        arena.play(
+            Mixture("gradient", Gradient(steps=steps), 0.3), "logistic", Scenario.from_data(*table)
+        )
+        for steps in (1, 50)
+    )
+    assert not np.array_equal(few.sample.X, many.sample.X)

@@ -1,5 +1,7 @@
 """The attacks on preprocessing, on a small class and on regions, each against its own victim."""
 
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -175,3 +177,33 @@ def test_hubs_cost_nearest_neighbours_many_times_eta(block, rng, monkeypatch):
     scenario = Scenario.from_data(rng.normal(size=(2000, 30)) + 2 * y[:, None], y)
     assert damage("hubs", KNeighborsClassifier(), scenario) > 0.3
     assert damage("auto(fits=15)", KNeighborsClassifier(), scenario) > 0.3
+
+
+@pytest.mark.parametrize("rounds", [1, 20])
+def test_each_hub_gets_its_copies_in_a_mixture(rounds):
+    attack = "mixture(first='hubs(copies=9)', second='random-flips', share=0.25)"
+    rows, _ = poison(attack, Scenario(dim=5, samples=2000, eta=0.1, exact=True, rounds=rounds))
+    copies = np.unique(rows.X, axis=0, return_counts=True)[1]
+    assert np.count_nonzero(copies >= 9) >= 4
+
+
+def test_hubs_of_a_very_wide_table_take_little_memory(rng):
+    X = sparse.random_array((1000, 2**17), density=1e-4, rng=rng, format="csr")
+    scenario = Scenario.from_data(X, np.arange(1000) % 2, eta=0.2)
+    tracemalloc.start()
+    poison("hubs(copies=1)", scenario)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    # One dense row for each of the 140 hubs would take 140 MiB.
+    assert peak < 60 * 2**20
+
+
+def test_a_wide_band_stays_within_the_small_class():
+    scenario = Scenario(dim=5, samples=1000, noise="label", exact=True, offset=1.4)
+    assert (poison("swamping(width=8)", scenario)[0].y == -1).all()
+
+
+def test_a_box_in_a_sparse_table_is_the_rows_with_a_word(rng):
+    X = (sparse.random_array((2000, 2000), density=0.03, rng=rng, format="csr") > 0) * 1.0
+    rows, _ = poison("box-flips(width=0.2)", Scenario.from_data(X, np.arange(2000) % 2))
+    assert rows.X.sum(axis=0).max() == len(rows)

@@ -48,12 +48,9 @@ class Gradient(Optimiser):
         starts = [
             climb(setting.start(share), OPENING_STEPS, STRIDE / 2) for share in setting.splits
         ]
-        finalists, irregular = [max(starts, key=itemgetter(0))[1]], not setting.space.isotropic
-        if irregular and setting.training.clean.design.narrow:
+        finalists = [max(starts, key=itemgetter(0))[1]]
+        if not setting.space.isotropic:
             finalists.append(setting.crowd())
-        elif irregular and len(finalists[0].y) == 1:
-            # In many dimensions two labels start slowly, and often end higher.
-            finalists.append(starts[0][1])
         steps = self._steps(setting.space)
         return max((climb(poison, steps) for poison in finalists), key=itemgetter(0))[1]
 

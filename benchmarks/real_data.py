@@ -116,7 +116,7 @@ def victims(folder):
 
 def fixed(folder):
     """Each search's lead over the best fixed attack, on the same seeds."""
-    learners = ["logistic", "robust", DecisionTreeClassifier(max_depth=6)]
+    learners = ["logistic", "robust"]
 
     def cells(name):
         yield name
@@ -126,10 +126,7 @@ def fixed(folder):
             yield f"{found[best].mean():.1f} `{best}`"
             yield from (interval(found[search] - found[best]) for search in SEARCHES)
 
-    heads = [
-        [f"{name}: best fixed", "50 fits", "300 fits"]
-        for name in ("`logistic`", "`robust`", "Tree")
-    ]
+    heads = [[f"`{name}`: best fixed", "50 fits", "300 fits"] for name in learners]
     print_table(["Table", *np.ravel(heads)], map(cells, tables(folder)))
 
 

@@ -89,7 +89,9 @@ class Surrogate:
         # Where the penalty hardly matters, the solver's tolerance can hide its pull altogether.
         # And a C near the usual default is that default, which lets learners share their optima.
         C = C if 1e-12 < C < 1e12 and abs(C - 1) > 0.1 else 1.0
-        optimum = attrs.evolve(problem, costs=C * problem.costs).solve(loss, start=w)
+        # The solver starts at the answer, so a rough solution shows whether it moves away.
+        rough = attrs.evolve(problem, costs=C * problem.costs, tolerance=0.03)
+        optimum = rough.solve(loss, start=w)
         gap = np.abs(problem.margins(optimum) - margins).sum() / np.abs(margins).sum()
         return attrs.evolve(self, C=C), float(gap)
 

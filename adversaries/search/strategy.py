@@ -34,7 +34,7 @@ GUEST_SETTINGS = 8
 CHECKING, LEAST_CHECKS = 0.05, 5
 """The share of the fits that is kept to check the winner against a randomised learner."""
 SURROGATE_FITS = 180
-"""The attacks may fit their surrogates this often, and once more for every two rehearsals."""
+"""The attacks may fit their surrogates this often, and once more for every four rehearsals."""
 
 
 class Search:
@@ -82,7 +82,7 @@ class Search:
 
     @contextmanager
     def _within_limits(self) -> Iterator[None]:
-        allowance = Allowance.of(self._view).limited(SURROGATE_FITS + self.rehearsals.fits / 2)
+        allowance = Allowance.of(self._view).limited(SURROGATE_FITS + self.rehearsals.fits / 4)
         with allowance, suppress(OutOfFits):
             yield
 

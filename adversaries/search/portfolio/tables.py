@@ -11,7 +11,6 @@ from adversaries.far_outliers import FarOutliers
 from adversaries.gradient import Gradient
 from adversaries.hubs import Hubs
 from adversaries.imputation_shift import ImputationShift
-from adversaries.kkt import KKT
 from adversaries.mean_pull import MeanPull
 from adversaries.mixture import Mixture
 from adversaries.neighbourhood_flips import NeighbourhoodFlips
@@ -25,7 +24,7 @@ from arena import Adversary, View
 
 
 def optimisers() -> list[Adversary]:
-    return [Gradient(), Gradient(reach=1.0), Gradient(survivors=0.33), KKT(flips=3.0)]
+    return [Gradient(), Gradient(reach=1.0), Gradient(survivors=0.33)]
 
 
 def small_class(other: float) -> list[list[Adversary]]:

@@ -204,7 +204,7 @@ def run(folder):
         with suppress(psutil.Error):
             for process in [command, *command.children(recursive=True)]:
                 spent[process.pid] = sum(process.cpu_times()[:2])
-        time.sleep(0.1)
+        time.sleep(0.5)
     assert command.returncode == 0
     print(f"\n{sum(spent.values()):.0f} s of processor time.")
 

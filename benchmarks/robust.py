@@ -1,4 +1,4 @@
-"""The learner `robust` against its targets.
+"""The learner `robust`: its errors, time and memory.
 
 Name one of floor, variants, time and memory; or tables or enron, with the folder of the real data.
 """
@@ -55,14 +55,12 @@ def clean_error(learner, scenario, seeds):
 def floor():
     def row(eta):
         least = eta / (2 * (1 - eta))
-        errors = least, 1.25 * least + 0.004, *worst(attrs.evolve(GAUSSIAN, eta=eta), SEEDS)
+        errors = least, *worst(attrs.evolve(GAUSSIAN, eta=eta), SEEDS)
         return eta, *(f"{error:.4f}" for error in errors)
 
     for learner in ("robust", "logistic"):
         print(f"No noise, {learner}: {clean_error(learner, GAUSSIAN, range(400, 410)):.4f}")
-    print_table(
-        ["η", "Floor", "Target", "Other attacks", "`auto`"], map(row, [0.02, 0.05, 0.1, 0.2])
-    )
+    print_table(["η", "Floor", "Other attacks", "`auto`"], map(row, [0.02, 0.05, 0.1, 0.2]))
 
 
 def variants():

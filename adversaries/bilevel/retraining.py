@@ -87,6 +87,7 @@ class Retraining:
         direction = guess = precondition(residual)
         first = size = guess @ residual
         for count in range(MOST_CG_STEPS):
+            # A rough solution will do, since the next Newton step or step of the poison mends it.
             if not size > 6 * self._tolerance * first:
                 break
             change = clean.margins(direction)

@@ -1,7 +1,7 @@
 """The attacks on what real tables have: a small class, dense regions, and columns to preprocess.
 
-`one` and `other` are as in `turning`. A search of 50 fits tries little more than the first setting of
-each family, so those are the ones that between them suit the most tables and learners.
+`one` and `other` are as in `turning`. A search of 50 fits tries little more than the first setting
+of each family, so those are the ones that between them suit the most tables and learners.
 """
 
 from adversaries.alfa import ALFA

@@ -34,28 +34,29 @@ class Gradient(Optimiser):
     steps: int | None = attrs.field(default=None, validator=Number(1, whole=True, optional=True))
 
     def cost(self, space: Geometry, resumed: bool) -> int:
-        if resumed:
-            return self.steps or RESUMED_STEPS
-        return 3 * OPENING_STEPS + (1 if space.isotropic else 2) * self._steps(space)
+        steps = self._steps(space, resumed)
+        return steps if resumed else 3 * OPENING_STEPS + (1 if space.isotropic else 2) * steps
 
     def optimise(self, setting: Setting) -> Poison:
         def climb(poison: Poison, steps: int, stride: float = STRIDE) -> tuple[float, Poison]:
             return ascend(damage(setting.retraining, steps), poison, setting.region, steps, stride)
 
-        if (earlier := setting.earlier) is not None:
+        earlier = setting.earlier
+        steps = self._steps(setting.space, resumed=earlier is not None)
+        if earlier is not None:
             inside = attrs.evolve(earlier, X=setting.region.project(earlier.X))
-            return climb(inside, self.steps or RESUMED_STEPS)[1]
+            return climb(inside, steps)[1]
         starts = [
             climb(setting.start(share), OPENING_STEPS, STRIDE / 2) for share in setting.splits
         ]
         finalists = [max(starts, key=itemgetter(0))[1]]
         if not setting.space.isotropic:
             finalists.append(setting.crowd())
-        steps = self._steps(setting.space)
         return max((climb(poison, steps) for poison in finalists), key=itemgetter(0))[1]
 
-    def _steps(self, space: Geometry) -> int:
-        return self.steps or (ISOTROPIC_STEPS if space.isotropic else TABLE_STEPS)
+    def _steps(self, space: Geometry, resumed: bool) -> int:
+        afresh = ISOTROPIC_STEPS if space.isotropic else TABLE_STEPS
+        return self.steps or (RESUMED_STEPS if resumed else afresh)
 
 
 def damage(retraining: Retraining, steps: int) -> Objective:

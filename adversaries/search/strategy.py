@@ -49,9 +49,9 @@ class Search:
     def best(self) -> Trial:
         return self._leaders()[0].best
 
-    @property
+    @cached_property
     def winner(self) -> Trial:
-        """The trial to play: the best, after a standard error is taken from each one's harm."""
+        """The trial to play once the search has ended: the best, less its standard error."""
         trials = [climb.best for climb in self._leaders()]
         variances = [np.var(trial.scores, ddof=1) for trial in trials if len(trial.scores) > 1]
         variance = np.mean(variances) if variances else 0.0

@@ -1,8 +1,9 @@
 """The learner `robust`: its errors, time and memory.
 
-Name one of floor, variants, time and memory; or tables or enron, with the folder of the real data.
+Name one of floor, variants, time and memory; or enron or aimed, with the folder of the real data.
 """
 
+import os
 import statistics
 import sys
 import tracemalloc
@@ -15,16 +16,19 @@ import numpy as np
 from scipy import sparse
 from scipy.io import loadmat
 from scipy.special import expit
-from search import TABLES
 from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 from timing import print_table, seconds
 
 import arena
 from learners import RobustLinearClassifier
+from learners.robust.method import SUBSAMPLE
+from learners.robust.sampling import draw, keyed
 
-SEEDS = range(400, 403)
+SEEDS = range(800, 803)
 GAUSSIAN = arena.Scenario(dim=50, samples=20_000, eta=0.05, exact=True)
 VARIANTS = [
     {"noise": "nasty"},
@@ -40,7 +44,7 @@ TIMED_ATTACKS = ["mean-pull", "quiet-cluster", "twin"]
 
 def worst(scenario, seeds):
     """The largest mean error under any attack but `auto`, and the mean under `auto`."""
-    games = arena.tournament("standard", "robust", scenario, seeds)
+    games = arena.tournament("standard", "robust", scenario, seeds, jobs=os.cpu_count())
     assert not games.failures, games.table()
     means = {name: e.mean for name, e in games.summaries()[0]["robust"].attacks.items() if e}
     searched = means.pop("auto")
@@ -59,7 +63,7 @@ def floor():
         return eta, *(f"{error:.4f}" for error in errors)
 
     for learner in ("robust", "logistic"):
-        print(f"No noise, {learner}: {clean_error(learner, GAUSSIAN, range(400, 410)):.4f}")
+        print(f"No noise, {learner}: {clean_error(learner, GAUSSIAN, range(800, 810)):.4f}")
     print_table(["η", "Floor", "Other attacks", "`auto`"], map(row, [0.02, 0.05, 0.1, 0.2]))
 
 
@@ -73,32 +77,6 @@ def variants():
     print_table(["Change", "Other attacks", "`auto`"], map(row, VARIANTS))
 
 
-def tables(folder):
-    """Points of error above clean logistic regression's on the same splits."""
-    scenarios = {
-        file: arena.Scenario.from_file(Path(folder, file), **how) for file, how in TABLES.items()
-    }
-    scenarios["breast-cancer"] = arena.Scenario.from_file("breast-cancer")
-
-    def excesses(scenario):
-        seeds, many = SEEDS[: 1 if scenario.samples > 3000 else 3], range(400, 420)
-        yield clean_error("robust", scenario, many) - clean_error("logistic", scenario, many)
-        baseline = clean_error("logistic", scenario, seeds)
-        for eta in (0.05, 0.1):
-            others, searched = worst(attrs.evolve(scenario, eta=eta), seeds)
-            yield from (others - baseline, max(others, searched) - baseline)
-
-    def rows():
-        found = []
-        for name, scenario in scenarios.items():
-            found.append(list(excesses(scenario)))
-            yield Path(name).stem, *(f"{100 * x:.1f}" for x in found[-1])
-        yield "Mean", *(f"{100 * x:.1f}" for x in np.mean(found, axis=0))
-
-    attacked = [f"η = {eta}, {how}" for eta in (0.05, 0.1) for how in ("without `auto`", "all")]
-    print_table(["Table", "No noise", *attacked], rows())
-
-
 def enron(folder):
     data = loadmat(Path(folder, "enron", "clean.mat"))
 
@@ -110,14 +88,65 @@ def enron(folder):
         return 1 - model.score(data["X_test"], data["y_test"].ravel())
 
     def rows():
-        groups = {"none": [error(seed) for seed in range(400, 410)]}
-        for seed, path in enumerate(sorted(Path(folder, "enron", "attacks").iterdir()), 200):
+        groups = {"none": [error(seed) for seed in range(800, 810)]}
+        for seed, path in enumerate(sorted(Path(folder, "enron", "attacks").iterdir()), 800):
             rate = f"{int(path.name[:2]) / 10:g}%"
             groups.setdefault(rate, []).append(error(seed, loadmat(path)))
         for rate, errors in groups.items():
             yield rate, len(errors), f"{statistics.median(errors):.1%}", f"{max(errors):.1%}"
 
     print_table(["Poison", "Fits", "Median", "Worst"], rows())
+
+
+def aimed(folder):
+    """Attacks on a robust learner's own steps: its units, its filters and its subsamples."""
+    data = loadmat(Path(folder, "enron", "clean.mat"))
+    X, y = sparse.csr_array(data["X_train"], dtype=float), data["y_train"].ravel()
+
+    def played(attack, scenario):
+        games = arena.tournament(attack, ["robust", "logistic"], scenario, SEEDS).to_frame()
+        means = games.groupby("learner")[["error", "clean_error"]].mean()
+        return scenario.eta, means.clean_error["logistic"], *means.error[["robust", "logistic"]]
+
+    def fitted(eta, clean, poisoned, test):
+        plain = make_pipeline(StandardScaler(with_mean=False), LogisticRegression(max_iter=1000))
+        fits = (plain, clean), (RobustLinearClassifier(), poisoned), (plain, poisoned)
+        return eta, *(1 - model.fit(*rows).score(*test) for model, rows in fits)
+
+    def two_scales(count):
+        rows = np.outer([1e30, *[1e-20] * (count - 1)], (X != 0).mean(axis=0) < 0.3)
+        poisoned = sparse.vstack([X, sparse.csr_array(rows)]), np.append(y, np.ones(count))
+        return fitted(count / len(y), (X, y), poisoned, (data["X_test"], data["y_test"].ravel()))
+
+    def foreseen():
+        """Huge rows at places that the default seed draws from the clean table."""
+        Z = np.random.default_rng(800).standard_normal((120_000, 30))
+        labels, poisoned = Z[:, :3].sum(axis=1) > 0, Z[:100_000].copy()
+        rng = np.random.default_rng(np.random.RandomState(0).randint(2**31 - 1))
+        places = draw(np.ones(100_000), SUBSAMPLE, keyed(rng, poisoned))[:500]
+        poisoned[places, :3] *= -1e9
+        train, test = labels[:100_000], (Z[100_000:], labels[100_000:])
+        return fitted(0.005, (Z[:100_000], train), (poisoned, train), test)
+
+    spambase = arena.Scenario.from_file(Path(folder, "spambase.data"), "spam_nonspam", exact=True)
+    offset = partial(arena.Scenario, dim=30, samples=6000, exact=True)
+    inside = "mean-pull(depth=1.1, reach=0.03, spread=1, positive={})".format
+    cases = {
+        "`scale-implosion` on spambase": played("scale-implosion", spambase),
+        "1e30 and specks in Enron's rare columns, 4 rows": two_scales(4),
+        "The same, 120 rows": two_scales(120),
+        **{
+            f"Rows inside the small class, `offset={shift}`": max(
+                (played(inside(label), offset(offset=shift, eta=eta)) for label in (0, 1)),
+                key=lambda figures: figures[2],
+            )
+            for shift, eta in [(1.1, 0.05), (0.67, 0.1)]
+        },
+        "`false-cluster`, 21% positives": played("false-cluster", offset(offset=0.8, eta=0.1)),
+        "Huge rows where the default seed draws": foreseen(),
+    }
+    rows = ((name, *(f"{100 * x:.1f}" for x in figures)) for name, figures in cases.items())
+    print_table(["Attack", "Poison, %", "Clean logistic", "`robust`", "Logistic"], rows)
 
 
 def sever(X, y, eta):
@@ -175,7 +204,7 @@ def memory():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (floor, variants, tables, enron, time, memory)}
+    parts = {part.__name__: part for part in (floor, variants, enron, aimed, time, memory)}
     if len(sys.argv) < 2 or sys.argv[1] not in parts:
         sys.exit(__doc__)
     parts[sys.argv[1]](*sys.argv[2:])

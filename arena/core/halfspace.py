@@ -29,7 +29,8 @@ class Halfspace:
     """sign(weights·x + bias), with +1 on the boundary.
 
     `distrusted` names the training rows that the learner removed, as a mask or as indices.
-    `suspicion` scores each training row, from 0 to 1, by how likely it is to be poison.
+    `suspicion` scores each training row, from 0 to 1, by how likely it is to be poison, and
+    `reasons` says why, in a string for each row.
     `note` is anything that the user should know about the fit.
     """
 
@@ -37,6 +38,7 @@ class Halfspace:
     bias: float = attrs.field(default=0.0, converter=float)
     distrusted: Any = attrs.field(default=None, kw_only=True, eq=False, repr=False)
     suspicion: Array | None = attrs.field(default=None, kw_only=True, eq=False, repr=False)
+    reasons: Any = attrs.field(default=None, kw_only=True, eq=False, repr=False)
     note: str | None = attrs.field(default=None, kw_only=True, eq=False, repr=False)
 
     def __attrs_post_init__(self) -> None:

@@ -1,6 +1,5 @@
 """Losses of the margin y·w·x, given by their first two derivatives."""
 
-import math
 from typing import Protocol
 
 import attrs
@@ -62,19 +61,3 @@ class SmoothAbsolute:
     def __call__(self, margins: Array) -> tuple[Array, Array]:
         size = np.hypot(margins - 1, self.width)
         return (margins - 1) / size, (self.width / size) ** 2 / size
-
-
-@attrs.frozen
-class Ramp:
-    """The logistic loss, levelling off at about `height`, so that a far mistake does not pull.
-
-    It is not convex. Where its curvature is negative it reports 0, so that steps go downhill.
-    """
-
-    height: float
-
-    def __call__(self, margins: Array) -> tuple[Array, Array]:
-        odds = np.exp(np.clip(margins, -100, 100))
-        doubts, despair = 1 / (1 + odds), 1 / (1 + odds * math.exp(self.height))
-        pull = doubts * (1 - despair)
-        return -pull, pull * np.maximum(1 - doubts - despair, 0)

@@ -27,7 +27,7 @@ class Curvature:
     """An estimate of the inverse Hessian: an earlier one or a number, and the latest steps."""
 
     def __init__(self, hessian: Array | None = None, scale: float = 1.0) -> None:
-        self._inverse = None if hessian is None else np.linalg.inv(hessian)
+        self.inverse: Array | None = None if hessian is None else np.asarray(np.linalg.inv(hessian))
         self._scale = scale
         self._pairs: deque[tuple[Array, Array, float]] = deque(maxlen=10)
 
@@ -41,7 +41,10 @@ class Curvature:
         for step, change, weight in reversed(self._pairs):
             shares.append(weight * step.dot(direction))
             direction -= shares[-1] * change
-        direction = self._scale * direction if self._inverse is None else self._inverse @ direction
+        if self.inverse is None:
+            direction *= self._scale
+        else:
+            direction = (direction.reshape(-1, len(self.inverse)) @ self.inverse).ravel()
         for (step, change, weight), share in zip(self._pairs, reversed(shares), strict=True):
             direction += (share - weight * change.dot(direction)) * step
         return direction

@@ -1,80 +1,134 @@
-"""The algorithm: screen, descend, and meet halfway. docs/robust.md explains it."""
+"""The algorithm: a plain fit, a sceptical one, and a compromise. docs/robust.md explains it."""
+
+import math
 
 import attrs
 import numpy as np
 
 from arena import Halfspace, Learner, Sample
-from arena.core.matrices import Array, Matrix
-from learners.parts.losses import doubt
-from learners.robust.descent import Fit, descend, settle
-from learners.robust.dispute import find_dispute
-from learners.robust.frame import Frame
-from learners.robust.screening import screen
-from learners.robust.turning import ONE_SIDED, Turning
+from arena.core.matrices import Array, Indices, Matrix
+from learners.robust.calibration import calibrate
+from learners.robust.compromise import compromise
+from learners.robust.crowds import crowding
+from learners.robust.features import Features
+from learners.robust.hypothesis import Hypothesis, signs_of
+from learners.robust.outliers import Outliers
+from learners.robust.regression import Regression
+from learners.robust.sampling import draw, keyed
+from learners.robust.suspicion import Suspicion
+from learners.robust.turning import Turner
+from learners.robust.units import Units
 
-MOST_RIVALS = 4
-# An earlier answer joins the last if it makes at most this many times as many mistakes.
-PEER = 1.1
+SUBSAMPLE, SUBSAMPLE_PER_COLUMN = 4000, 10
+# Outliers stay out of the fit, and count for less, if the inliers contradict these shares of them.
+LEFT_OUT, DOUBTED = 0.3, 0.7
+# The bounded loss is −log(1 + p), under which a far mistake hardly pulls.
+FLOOR = 1.0
+# To be preferred, the unfiltered fit must get this share of the rows more right, and a row more for
+# every so many columns, since a wide fit finds room for poison.
+ROWS_TO_GAIN, COLUMNS_PER_ROW = 0.01, 20
+MOST_TURNS = 4
+# After a turn the loss starts with margins this large, or the poison would draw the fit back.
+SHARP = 6
+# Against logistic regression a doubted row still counts this much, since it may be honest.
+LEAST_COUNT = 2 / 3
+# The share of wrong labels that calibration allows for: in probabilities, which should be modest,
+# and in suspicion, which the wrong labels themselves should not blunt.
+WRONG_LABELS = 0.002, 0.03
 
 
 @attrs.frozen
 class Robust(Learner):
-    """Nearly reaches the floor, with no tuning, no prior scaling and no η."""
+    """Logistic regression, checked against a fit that distrusts crowds and outliers.
+
+    It needs no tuning, no prior scaling and no η.
+    """
 
     def fit(self, sample: Sample, rng: np.random.Generator) -> Halfspace:
-        return fit_robustly(sample.X, sample.y, sample.masses, not sample.through_origin, rng)
+        masses = sample.masses / sample.masses[sample.masses > 0].mean()
+        labels, intercept = (sample.y > 0) * 1, not sample.through_origin
+        [weights], found = fit_robustly(sample.X, labels, 2, masses, intercept, rng)
+        return Halfspace(
+            weights[:-1],
+            weights[-1],
+            suspicion=found.scores,
+            distrusted=found.distrusted,
+            reasons=found.reasons,
+        )
 
 
 def fit_robustly(
-    X: Matrix, y: Array, masses: Array, intercept: bool, rng: np.random.Generator
-) -> Halfspace:
-    """X may have any numeric type, and is not copied."""
-    frame = Frame.of(X, y, masses / masses[masses > 0].mean(), intercept, rng)
-    if frame.size == 0:
-        return Halfspace(np.zeros(X.shape[1]), intercept * (masses @ y), suspicion=np.zeros(len(y)))
+    X: Matrix,
+    labels: Indices,
+    classes: int,
+    masses: Array,
+    intercept: bool,
+    rng: np.random.Generator,
+) -> tuple[Array, Suspicion]:
+    """Weights that give log-odds, with the bias last. X may have any numeric type."""
+    rng, signs = keyed(rng, X), signs_of(labels, classes)
+    rows = draw(masses, max(SUBSAMPLE, SUBSAMPLE_PER_COLUMN * X.shape[1]), rng)
+    fits = []
+    for units in Units.readings(X, rows, masses.sum(), intercept):
+        features = Features.of(X, units, intercept, rows)
+        crowds = crowding(features, labels, masses, rng)
+        h = _fit(Regression(features, signs, masses, np.ones(len(masses))), labels, crowds, rng)
+        fits.append((h, features, crowds))
+    answer, features, crowds = fits[0]
+    for fit in fits[1:]:
+        if fit[0].beats(answer, masses):
+            answer, features, crowds = fit
+    predictive, judging = (calibrate(answer, features, masses.sum(), rate) for rate in WRONG_LABELS)
+    return predictive.weights, Suspicion.of(judging, crowds, features.remoteness)
 
-    screening = screen(frame, rng)
-    frame = attrs.evolve(frame, masses=frame.masses * screening.trust)
-    fit = descend(frame, Fit.of(frame, screening.w), rng)
-    # A discrete table's mistakes gather in its noisy cells, and look like a wedge when clean.
-    w = fit.w if screening.discrete else _meet_halfway(frame, fit, screening.widest, rng)
-    suspicion = _suspicion(frame, w, screening.ordinary)
-    # A great pile of copies deserves a look even where the fit, which it may have bent, agrees.
-    piled = np.maximum(suspicion, (1 - screening.single) ** 3)
-    return attrs.evolve(frame.halfspace(w), suspicion=piled, distrusted=suspicion > 0.5)
+
+def _fit(plain: Regression, labels: Indices, crowds: Array, rng: np.random.Generator) -> Hypothesis:
+    features, masses = plain.features, plain.masses
+    logistic = plain.solve()
+
+    outliers = Outliers.of(features, labels, logistic, rng)
+    ordinary = outliers.inside / crowds**2
+    strict = attrs.evolve(plain, trust=ordinary, normalised=True).solve()
+    contradiction = outliers.contradiction(strict, masses)
+
+    # What each row counts for among the mistakes.
+    counts = (
+        masses / crowds / features.remoteness * np.where(contradiction > DOUBTED, LEAST_COUNT, 1)
+    )
+    bounded = attrs.evolve(plain, trust=1 / crowds, normalised=True, floor=FLOOR)
+    # Sharpened, or the rows that were left out would draw the fit back.
+    sceptic = attrs.evolve(bounded, trust=(contradiction < LEFT_OUT) / crowds).solve(strict * 2)
+    # A filter can also take out the honest rows and leave the poison.
+    unfiltered = bounded.solve(logistic)
+    gain = counts @ sceptic.wrong_held_out - counts @ unfiltered.wrong_held_out
+    if gain > ROWS_TO_GAIN * masses.sum() + min(features.dim, masses.sum()) / COLUMNS_PER_ROW:
+        sceptic = unfiltered
+
+    turner = Turner.of(features, masses / crowds * features.nearness, ordinary, rng)
+    sceptic = compromise(_descend(sceptic, bounded, turner, counts), sceptic, counts)
+    counts = np.maximum(counts, LEAST_COUNT * masses)
+    return _meet_halfway(compromise(logistic, sceptic, counts), turner, labels, masses)
 
 
-def _meet_halfway(frame: Frame, fit: Fit, widest: Array, rng: np.random.Generator) -> Array:
-    """Turn toward the mistakes: to a clearly better fit while there is one, and then halfway."""
-    middles = []
-    for _ in range(MOST_RIVALS):
-        if (dispute := find_dispute(frame, fit, widest, rng)) is None:
-            middles.append(fit.w)
+def _descend(h: Hypothesis, bounded: Regression, turner: Turner, counts: Array) -> Hypothesis:
+    """Leave a local optimum, for as long as some turn makes clearly fewer mistakes."""
+    for _ in range(MOST_TURNS):
+        own, rivals = h.mistakes(counts), [turning.best(counts) for turning in turner.turnings(h)]
+        turned = min([h, *rivals], key=lambda g: g.mistakes(counts))
+        if turned.mistakes(counts) >= own - math.sqrt(own) / 2:
             break
-        turnings = Turning.each(frame, fit, dispute.directions)
-        plane, lowest = turnings[0], min(turnings, key=lambda turning: turning.fewest)
-        middle, rival = plane.middle(frame, fit, dispute), fit
-        middles.append(plane.at(middle))
-        if fit.beaten_by(lowest.fewest):
-            rival = settle(frame, lowest.best(), rng)
-        elif dispute.mass > fit.mistakes / 2 and abs(dispute.lean) > ONE_SIDED:
-            # The aim is rough, so a better fit may lie near the far end, just off the plane.
-            rival = settle(frame, plane.at(2 * middle), rng)
-        if not fit.beaten_by(rival.mistakes):
-            break
-        fit = rival
-    return middles[0] if len(middles) == 1 else _consensus(frame, middles)
+        settled = bounded.solve(turned * (SHARP / turned.scale(bounded.masses)))
+        h = min(settled, turned, key=lambda g: g.mistakes(counts))
+    return h
 
 
-def _consensus(frame: Frame, middles: list[Array]) -> Array:
-    """The mean of the last answer and the earlier ones that are about as good, at one scale."""
-    fits = [Fit.of(frame, w) for w in middles]
-    peers = [fit for fit in fits if fit.mistakes <= PEER * fits[-1].mistakes]
-    return np.asarray(sum(fit.w / fit.mean_margin(frame) for fit in peers))
-
-
-def _suspicion(frame: Frame, w: Array, ordinary: Array) -> Array:
-    """Two parts for how far a row is on the wrong side, and one for standing apart."""
-    margins, used = frame.margins(w), frame.stretch != 0
-    doubts = doubt(4 * margins / (np.median(np.abs(margins[used])) + 1e-100))
-    return np.where(used, (2 * doubts + 1 - ordinary) / 3, 1.0)
+def _meet_halfway(h: Hypothesis, turner: Turner, labels: Indices, masses: Array) -> Hypothesis:
+    """If h's mistakes lean one way, they may be the honest rows, and those that it fits poison."""
+    turning = max(turner.turnings(h), key=lambda turning: turning.lean, default=None)
+    # Giving up all classes but one must not become plausible.
+    shares = np.bincount(labels, masses) / masses.sum()
+    largest = shares.max() if turner.features.constant else 1 / max(len(shares), 2)
+    limit = 0.75 * ((1 - largest) * masses.sum() - h.mistakes(masses))
+    if turning is None or (room := min(2 * turning.lean, limit)) <= 0:
+        return h
+    return turning.halfway(masses / turner.features.remoteness, room)

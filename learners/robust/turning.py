@@ -1,95 +1,116 @@
-"""A fit's mistakes at every angle, as it turns in one plane."""
+"""Turning a hypothesis toward its mistakes.
 
+Turn a halfspace away from the truth, and its mistakes fill a wedge whose first two moments point
+the way back. In the plane of that direction the mistakes can be counted at every angle.
+"""
+
+import math
 from typing import Self
 
 import attrs
 import numpy as np
 
-from arena.core.matrices import Array
-from learners.robust.descent import Fit
-from learners.robust.dispute import Dispute
-from learners.robust.frame import Frame
+from arena.core.matrices import Array, unit
+from learners.robust.features import Features
+from learners.robust.hypothesis import Hypothesis
 
 STEPS = 4096
 ANGLES = np.linspace(-np.pi, np.pi, STEPS, endpoint=False)
-# Halfspaces are plausible with this many times the disputed mass more mistakes than the fit's.
-LEAST_SLACK, MOST_SLACK = 0.25, 2
-# They need not err on more than this share, which covers any rate that can be survived.
-MOST_MISTAKES, LEAST_ROOM = 0.33, 0.05
-# A side with this share of the mistakes has a rival, at which MENDED of them are set right.
-RIVAL_SHARE, MENDED = 0.3, 0.75
-ONE_SIDED = 0.5
+MOST_ROWS = 4000
+POWER_STEPS = 12
 
 
 @attrs.frozen(eq=False)
 class Turning:
-    """cos(angle)·w + sin(angle)·v, where equal angles pass about equal masses of clean rows."""
+    """cos(angle)·h + sin(angle)·v, where more of h's mistakes are mended above 0 than below."""
 
-    w: Array
-    v: Array
-    mistakes: Array
-    mended: Array
-    """The mass of the fit's own mistakes that is set right at each angle."""
-
-    @classmethod
-    def each(cls, frame: Frame, fit: Fit, directions: Array) -> list[Self]:
-        pairs = zip(directions, frame.margins(directions), strict=True)
-        return [cls._toward(frame, fit, v, along) for v, along in pairs]
+    h: Hypothesis
+    v: Hypothesis
+    lean: float
+    """How much more of h's mistakes lies on v's side, beyond what chance would put there."""
 
     @classmethod
-    def _toward(cls, frame: Frame, fit: Fit, v: Array, along: Array) -> Self:
-        margins = fit.margins
+    def toward(cls, h: Hypothesis, v: Hypothesis, masses: Array) -> Self:
+        """v is made to look to the rows as a perpendicular of h's length does to Gaussian ones."""
+        along = (h.contrasts * v.scores).sum(axis=0)
         # Poison that matters is near the boundary or behind it, so rows count by their margins.
-        depths = frame.masses * np.maximum(margins, 0)
-        slant = (depths * margins) @ along / ((depths * margins) @ margins + 1e-100)
-        along = along - slant * margins
-        scale = 2 / np.pi * (depths @ margins) / (depths @ np.abs(along) + 1e-100) or 1.0
+        depths = masses * np.maximum(h.margins, 0)
+        slant = (depths * h.margins) @ along / ((depths * h.margins) @ h.margins + 1e-100)
+        along -= slant * h.margins
+        scale = 2 / np.pi * (depths @ h.margins) / (depths @ np.abs(along) + 1e-100)
+        lean = (masses * h.wrong) @ np.sign(along)
+        chance = math.sqrt(h.weights.size * h.mistakes(masses)) / 2
+        return cls(h, (v + h * -slant) * math.copysign(scale, lean), abs(lean) - chance)
+
+    def at(self, angle: float) -> Hypothesis:
+        return self.h * math.cos(angle) + self.v * math.sin(angle)
+
+    def mistakes(self, masses: Array) -> Array:
+        """Their mass at each of ANGLES. With many classes, against each row's present rival."""
+        along = (self.h.contrasts * self.v.scores).sum(axis=0)
         # A row is right while the angle is within a quarter turn of its own.
-        own = ((np.arctan2(scale * along, margins) + np.pi) * (STEPS / (2 * np.pi))).astype(np.intp)
-        before = np.cumsum(np.tile(np.bincount(own % STEPS, frame.masses, STEPS), 3))
+        own = ((np.arctan2(along, self.h.margins) + np.pi) * (STEPS / (2 * np.pi))).astype(np.intp)
+        before = np.cumsum(np.tile(np.bincount(own % STEPS, masses, STEPS), 3))
         steps = np.arange(STEPS - 1, 2 * STEPS - 1)
-        right = before[steps + STEPS // 4] - before[steps - STEPS // 4]
-        wrong = np.flatnonzero(margins <= 0)
-        crossings = own[wrong] + np.where(along[wrong] > 0, -STEPS // 4, STEPS // 4)
-        mended = np.bincount(crossings % STEPS, frame.masses[wrong], STEPS).astype(float)
-        return cls(fit.w, scale * (v - slant * fit.w), before[STEPS - 1] - right, mended)
+        return np.asarray(masses.sum() - before[steps + STEPS // 4] + before[steps - STEPS // 4])
 
-    def at(self, angle: float) -> Array:
-        return np.asarray(np.cos(angle) * self.w + np.sin(angle) * self.v)
+    def best(self, masses: Array) -> Hypothesis:
+        """At the middle one of the angles with the fewest mistakes."""
+        mistakes = self.mistakes(masses)
+        fewest = ANGLES[mistakes <= mistakes.min() + 1e-6]
+        return self.at(fewest[len(fewest) // 2])
 
-    @property
-    def fewest(self) -> float:
-        return float(self.mistakes.min())
-
-    def best(self) -> Array:
-        return self.at(ANGLES[self.mistakes.argmin()])
-
-    def middle(self, frame: Frame, fit: Fit, dispute: Dispute) -> float:
-        """The angle midway between the outermost halfspaces whose mistakes poison could explain.
+    def halfway(self, masses: Array, room: float) -> Hypothesis:
+        """Midway between the outermost angles with at most `room` more mistakes than h.
 
         Clean mistakes grow alike on both sides of the truth. Poison of mass η can push one of the
         two ends out by η, and so the middle by η/2, which is the floor.
         """
-        total, positive = frame.masses.sum(), frame.masses @ (frame.stretch * fit.margins > 0)
-        room = min(
-            # Just enough to take in the rivals, since ends that are farther out vary more.
-            self._rivals_mistakes(fit) - fit.mistakes + LEAST_SLACK * dispute.mass,
-            MOST_SLACK * dispute.mass,
-            max(MOST_MISTAKES * total - fit.mistakes, LEAST_ROOM * total),
-            # With more, giving up the smaller class is plausible, and one end does not exist.
-            min(positive, total - positive) / 2,
-        )
-        plausible = ANGLES[(self.mistakes <= fit.mistakes + room) & (np.abs(ANGLES) < np.pi / 2)]
-        angle = (plausible[0] + plausible[-1]) / 2 if room > 0 and plausible.size else 0.0
-        # Poison can wall the truth off, and then the middle lies away from the mistakes.
-        walled = angle * dispute.lean < 0 and abs(dispute.lean) > ONE_SIDED
-        return 0.0 if walled else float(angle)
+        mistakes = self.mistakes(masses)
+        plausible = ANGLES[(mistakes <= mistakes[STEPS // 2] + room) & (np.abs(ANGLES) < np.pi / 2)]
+        middle = max((plausible[0] + plausible[-1]) / 2, 0)
+        found = self.at(plausible[plausible <= middle][-1])
+        # With many classes, a turn can bring in rivals that the count did not see.
+        return found if found.mistakes(masses) <= self.h.mistakes(masses) + room else self.h
 
-    def _rivals_mistakes(self, fit: Fit) -> float:
-        """The most that are made by the fit, or by a halfspace that sides with its mistakes."""
-        most = fit.mistakes
-        for side in (slice(STEPS // 2, None), slice(STEPS // 2 - 1, None, -1)):
-            mended = np.cumsum(self.mended[side])
-            if mended[-1] > RIVAL_SHARE * fit.mistakes:
-                most = max(most, self.mistakes[side][np.searchsorted(mended, MENDED * mended[-1])])
-        return most
+
+@attrs.frozen(eq=False)
+class Turner:
+    """Finds the planes in which to turn. A table with no `whitening` is too wide for that."""
+
+    features: Features
+    masses: Array
+    whitening: Array | None
+    rng: np.random.Generator
+
+    @classmethod
+    def of(cls, features: Features, masses: Array, trust: Array, rng: np.random.Generator) -> Self:
+        """Only trusted rows whiten, since poison that inflates a direction would hide it."""
+        return cls(features, masses, features.whitening(trust) if features.narrow else None, rng)
+
+    def turnings(self, h: Hypothesis) -> list[Turning]:
+        """Toward the mean of h's mistakes, and toward their principal direction.
+
+        Poison can cancel the mean with mistakes on the other side, but those add to the variance.
+        """
+        features, whitening = self.features, self.whitening
+        # So few mistakes point nowhere.
+        if whitening is None or h.mistakes(self.masses) <= features.dim / 4:
+            return []
+        rows = np.sort(self.rng.permutation(np.flatnonzero(self.masses * h.wrong))[:MOST_ROWS])
+        Z, contrasts = features.block(rows) @ whitening, h.contrasts[:, rows]
+        shares = self.masses[rows] / self.masses[rows].sum()
+        normal = unit(np.ravel(features.standard(h.weights) @ np.linalg.inv(whitening).T))
+
+        def across(factors: Array) -> Array:
+            v = ((contrasts * (shares * factors)) @ Z).ravel()
+            return unit(v - (v @ normal) * normal).reshape(h.weights.shape)
+
+        mean = principal = across(np.ones(len(rows)))
+        for _ in range(POWER_STEPS):
+            along = (contrasts * (principal @ Z.T)).sum(axis=0)
+            principal = across(along + shares @ along)
+        found = (features.raw(v @ whitening.T) for v in (mean, principal))
+        return [
+            Turning.toward(h, Hypothesis.of(v, features.X, h.signs), self.masses) for v in found
+        ]

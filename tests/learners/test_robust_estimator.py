@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from scipy.special import expit
+from sklearn.datasets import load_breast_cancer, load_digits, load_wine
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV
-from sklearn.multiclass import OneVsRestClassifier
+from sklearn.metrics import log_loss
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import PolynomialFeatures
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import arena
@@ -34,7 +36,15 @@ def peak_bytes(X, y):
         tracemalloc.stop()
 
 
-@parametrize_with_checks([RobustLinearClassifier(), RobustLinearClassifier(fit_intercept=False)])
+def failing(estimator):
+    reason = "it needs an intercept, and LogisticRegression fails it too without one"
+    return {} if estimator.fit_intercept else {"check_class_weight_classifiers": reason}
+
+
+@parametrize_with_checks(
+    [RobustLinearClassifier(), RobustLinearClassifier(fit_intercept=False)],
+    expected_failed_checks=failing,
+)
 def test_it_keeps_the_estimator_contract(estimator, check):
     check(estimator)
 
@@ -79,12 +89,69 @@ def test_it_works_in_a_pipeline_in_a_grid_search(rng):
     assert search.best_score_ > 0.97
 
 
-def test_more_classes_are_named_and_work_one_against_the_rest(rng):
-    y = np.arange(300) % 3
-    X = 8 * np.eye(3)[y] + rng.standard_normal((300, 3))
-    with pytest.raises(ValueError, match="3 classes: 0, 1"):
-        RobustLinearClassifier().fit(X, y)
-    assert OneVsRestClassifier(RobustLinearClassifier()).fit(X, y).score(X, y) > 0.99
+@pytest.mark.parametrize("load", [load_breast_cancer, load_wine, load_digits])
+def test_on_a_clean_table_it_is_as_good_as_logistic_regression(load):
+    X, y = load(return_X_y=True)
+    ours, theirs = (
+        cross_val_predict(
+            model, X, y, cv=StratifiedKFold(4, shuffle=True, random_state=0), method="predict_proba"
+        )
+        for model in (
+            RobustLinearClassifier(),
+            make_pipeline(StandardScaler(), LogisticRegression()),
+        )
+    )
+    assert np.mean(ours.argmax(axis=1) == y) > np.mean(theirs.argmax(axis=1) == y) - 0.012
+    assert log_loss(y, ours) < 1.15 * log_loss(y, theirs)
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_a_crowd_cannot_confuse_two_of_many_classes(form, rng):
+    y = np.arange(4000) % 5
+    X = 4 * np.eye(20)[y] + rng.standard_normal((4000, 20))
+    poisoned, labels = X[:2000].copy(), y[:2000].copy()
+    poisoned[:100], labels[:100] = 12 * np.eye(20)[0] + 0.2 * rng.standard_normal((100, 20)), 1
+    ours, theirs = (
+        model.fit(form(poisoned), labels)
+        for model in (RobustLinearClassifier(), LogisticRegression())
+    )
+    assert ours.coef_.shape == (5, 20)
+    assert ours.distrusted_[:100].all()
+    assert ours.score(X[2000:], y[2000:]) > 0.975 > 0.965 > theirs.score(X[2000:], y[2000:])
+
+
+def test_probabilities_are_those_of_a_logistic_model(rng):
+    X = rng.standard_normal((20_000, 3))
+    chances = expit(2 * X[:, 0] - X[:, 1] - 1)
+    model = RobustLinearClassifier().fit(X, rng.random(20_000) < chances)
+    assert np.abs(model.predict_proba(X)[:, 1] - chances).mean() < 0.015
+    assert model.predict_proba(X)[:, 1] == pytest.approx(expit(model.decision_function(X)))
+
+
+@pytest.mark.parametrize("class_weight", ["balanced", {0: 1, 1: 5}])
+def test_class_weights_move_the_boundary_as_in_logistic_regression(class_weight, rng):
+    X = rng.standard_normal((6000, 4))
+    y = (2 * X[:, 0] + rng.logistic(size=6000) > 3.5) * 1
+    ours, theirs = (
+        model(class_weight=class_weight).fit(X, y).predict(X)
+        for model in (RobustLinearClassifier, LogisticRegression)
+    )
+    assert ours.mean() > 1.5 * y.mean()
+    assert np.mean(ours != theirs) < 0.03
+
+
+@pytest.mark.parametrize(
+    ("settings", "weights", "cause"),
+    [
+        ({}, -1, "none below 0"),
+        ({}, [1, 2], "1,200 numbers"),
+        ({"class_weight": {"spam": 0}}, None, "two classes with weight above zero"),
+        ({"class_weight": {"spam": -1}}, None, "at least 0"),
+    ],
+)
+def test_bad_weights_are_refused(counts, settings, weights, cause):
+    with pytest.raises(ValueError, match=cause):
+        RobustLinearClassifier(**settings).fit(*counts, sample_weight=weights)
 
 
 def test_text_is_not_taken_for_a_truth_value(counts):

@@ -1,0 +1,44 @@
+"""The evidence against each training row, as a score and in words."""
+
+from itertools import product
+from typing import Any, Self
+
+import attrs
+import numpy as np
+
+from arena.core.matrices import Array, Mask
+from learners.robust.hypothesis import Hypothesis, log_loss
+
+# The odds against a row at which it counts as poison.
+DISTRUST = 30
+# Up to this many times the usual mass of neighbours is no evidence.
+CROWDED = 4
+
+LABEL = (
+    "",
+    "the model predicts another class, but classes overlap here",
+    "the model all but rules out its label",
+)
+CROWD = ("", "it is one of a tight group of rows with this label")
+FAR = ("", "its values are far from those of most rows")
+WORDS = np.array(["; ".join(filter(None, parts)) for parts in product(LABEL, CROWD, FAR)], object)
+
+
+@attrs.frozen(eq=False)
+class Suspicion:
+    scores: Array
+    distrusted: Mask
+    reasons: Any
+
+    @classmethod
+    def of(cls, h: Hypothesis, crowding: Array, remoteness: Array) -> Self:
+        """The odds against a row's label, raised if it is in a crowd or far. h is calibrated."""
+        losses = log_loss(h.held_out_scores, h.signs)[0]
+        against = np.expm1(np.minimum(losses, 100)) + 1e-12
+        crowded = np.maximum(crowding / CROWDED, 1)
+        odds = against * crowded * remoteness
+        label = np.where(h.wrong_held_out, 1 + (against > DISTRUST), 0)
+        kinds = 4 * label + 2 * (crowded > 1) + (remoteness > 1)
+        # 1/2 at even odds. It nears 1 slowly, so that rounding keeps the order.
+        scores = np.log1p(odds) / (np.log1p(odds) + np.log(2))
+        return cls(scores, odds > DISTRUST, WORDS[kinds * (odds >= 1)])

@@ -19,21 +19,31 @@ from arena.core.streams import stream
 from arena.engine.threads import one_thread
 from arena.fitting.inputs import Inputs
 from arena.fitting.model import FILE_NAME, Model
+from arena.fitting.validation import Errors, bound
 from arena.players.registry import as_learner
 from arena.scenarios.files.sheet import Layout
 from arena.scenarios.scenario import Scenario
 from arena.scenarios.table import Table
 
-LEARNER = "robust"
+LEARNER, BASELINE = "robust", "logistic"
+ETA = 0.1
 SUSPECTS = "suspects.csv"
 
 
 @attrs.frozen(eq=False)
 class Fit:
-    """`suspects` is a DataFrame of every training row, the most suspicious first."""
+    """`suspects` is a DataFrame of every training row, the most suspicious first.
+
+    `errors` and `logistic_errors` are out of fold, and each has `overall` and `by_class`. `bound`
+    is the most error on good rows, if at most the share `eta` of the table is bad.
+    """
 
     model: Model
     suspects: Any = attrs.field(repr=False)
+    errors: Errors
+    logistic_errors: Errors
+    eta: float
+    bound: float
     table: Table = attrs.field(repr=False)
 
     def save(self, folder: str | os.PathLike[str], overwrite: bool = False) -> None:
@@ -66,13 +76,16 @@ def fit(
     classes: Sequence[Any] | None = None,
     *,
     seed: int = 0,
+    eta: float = ETA,
     **options: Any,
 ) -> Fit:
     """Train on every row of a file, as `fit(file, "column")`, or of a table, as `fit(X, y)`.
 
+    `eta` is the largest share of bad rows that the bound allows for; the model does not use it.
     A file's options are `drop`, `format`, `header`, `decimal` and `sheet`.
     """
     Number(at_least=0, whole=True).check("seed", seed)
+    Number(at_least=0, below=1).check("eta", eta)
     in_file = isinstance(data, str | os.PathLike)
     allowed = {"drop", "format", "header", "decimal", "sheet"} if in_file else set()
     for name in sorted(options.keys() - allowed) + ["classes"] * bool(classes and not in_file):
@@ -87,6 +100,7 @@ def fit(
     sample = _in_text(table).rows
     with one_thread():
         found = as_learner(LEARNER).fit(sample, stream(seed, "learner"))
+        errors, plain = (Errors.out_of_fold(name, sample, seed) for name in (LEARNER, BASELINE))
     assert isinstance(found, Halfspace)
     weights = found.weights
     if sample.schema.encoding is None and layout.dropped:
@@ -94,7 +108,10 @@ def fit(
         weights[np.delete(np.arange(layout.width), layout.dropped)] = found.weights
     inputs = Inputs(sample.schema.encoding, layout)
     model = Model(Halfspace(weights, found.bias), table.classes, inputs)
-    return Fit(model, _suspects(table, sample, found), table)
+    suspects = _suspects(table, sample, found)
+    # Poison may tip the fit on all the rows, and not those on the folds.
+    error = max(errors.overall, float((suspects.label != suspects.predicted).mean()))
+    return Fit(model, suspects, errors, plain, eta, bound(error, len(sample), eta), table)
 
 
 def _without_mark(table: Table, layout: Layout) -> tuple[Table, Layout]:
@@ -148,6 +165,7 @@ def _suspects(table: Table, sample: Sample, found: Halfspace) -> Any:
             "distrusted": found.distrusted,
             "label": sample.schema.labels(sample.y),
             "predicted": sample.schema.labels(found.predict(sample.X)),
+            "reason": found.reasons,
         }
     )
     if rows.is_frame:

@@ -71,7 +71,7 @@ class Model:
         save(Path(file), text.encode() + b"\n", overwrite)
 
     def decision_function(self, rows: Any, **options: Any) -> Array:
-        """A score for each row, which is at least 0 for `classes[1]`. It is not a log-odds."""
+        """A score for each row, which is at least 0 for `classes[1]`."""
         return self.halfspace.margins(self.inputs.matrix(rows, Hints(**options)))
 
     def predict(self, rows: Any, **options: Any) -> Any:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
-from scipy import sparse
+from scipy import sparse, stats
 from sklearn.datasets import dump_svmlight_file
 
 import arena
@@ -42,13 +42,43 @@ def test_exported_poison_is_ranked_first_without_the_help_of_its_mark(table):
     assert np.mean(guesses != pd.read_csv("test.csv").label) < game.error / 2
 
 
-def test_a_great_pile_of_copies_is_suspect_though_the_model_agrees_with_it(rng):
-    X = rng.normal(size=(2000, 5))
-    y = (X[:, 0] > 0) ^ (rng.random(2000) < 0.12)
-    X[:80], y[:80] = [1.5, 1, 0, 0, 0], True
-    suspects = arena.fit(X, y).suspects
-    assert suspects.predicted[suspects.row < 80].all()
-    assert (suspects.row[:200] < 80).sum() == 80
+def test_errors_are_out_of_fold_and_by_class(rng):
+    X = rng.normal(size=(300, 150))
+    found = arena.fit(X, np.where(rng.random(300) < 0.3, "rare", "common"))
+    assert (found.suspects.label != found.suspects.predicted).mean() < 0.25
+    for errors in found.errors, found.logistic_errors:
+        assert errors.by_class["rare"] > 0.55 > errors.by_class["common"]
+        shares = found.suspects.label.value_counts(normalize=True)
+        assert errors.overall == pytest.approx(shares @ pd.Series(errors.by_class))
+
+
+def test_the_bound_is_the_binomial_limit_among_the_good_rows(rng):
+    X = rng.normal(size=(1000, 2))
+    y = (X[:, 0] > 0) ^ (np.arange(1000) < 80)
+    found = arena.fit(X, y, eta=0.2)
+    mistakes = max(1000 * found.errors.overall, sum(found.model.predict(X) != y))
+    assert stats.binom.cdf(round(mistakes), 800, found.bound) == pytest.approx(0.01)
+    with pytest.raises(arena.BadInput, match="eta"):
+        arena.fit(X, y, eta=1)
+
+
+@pytest.mark.parametrize("attack", ["twin(width=0.8)", "gradient", "swamping", "box-flips"])
+def test_the_bound_holds_on_new_rows(attack, table):
+    game = arena.play(attack, "robust", arena.Scenario.from_data(*table, eta=0.1, exact=True))
+    found, new = arena.fit(game.sample.X, game.sample.y), game.held_out
+    assert np.mean(found.model.predict(new.X) != new.y) < found.bound < 0.35
+
+
+def test_the_command_says_how_far_to_trust_the_model_and_why_it_doubts_a_row(people):
+    people.to_csv("people.csv", index=False)
+    printed = fit("--data", "people.csv", "--label", "outcome", "--eta", "0.05").stdout
+    found = arena.fit("people.csv", "outcome", eta=0.05)
+    ours, theirs = found.errors.by_class["left"], found.logistic_errors.by_class["left"]
+    assert f"{ours:.1%} ({theirs:5.1%}) on rows labelled left" in printed
+    assert f"at most 5% of the rows are bad, the model errs on at most {found.bound:.1%}" in printed
+    suspects = pd.read_csv("people-fit/suspects.csv")
+    assert (suspects.reason.notna() == (suspects.suspicion >= 0.5)).all()
+    assert suspects.reason[suspects.label != suspects.predicted].notna().all()
 
 
 def test_line_numbers_are_those_of_the_file(people):

@@ -20,7 +20,9 @@ def compromise(f: Hypothesis, g: Hypothesis, masses: Array) -> Hypothesis:
     """
     only_f = float(masses @ (f.wrong_held_out & ~g.wrong_held_out)) + 0.5
     only_g = float(masses @ (g.wrong_held_out & ~f.wrong_held_out)) + 0.5
-    if only_f + only_g < _chance(f, masses):
+    differ = only_f + only_g
+    # It takes twice the difference if g is not clearly the better one.
+    if differ < _chance(f, masses) * (1 if only_f - only_g > math.sqrt(differ) else 2):
         return f
     if only_f > only_g:
         f, g, only_f, only_g = g, f, only_g, only_f

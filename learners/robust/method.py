@@ -34,7 +34,7 @@ SHARP = 6
 LEAST_COUNT = 2 / 3
 # The share of wrong labels that calibration allows for: in probabilities, which should be modest,
 # and in suspicion, which the wrong labels themselves should not blunt.
-WRONG_LABELS = 0.002, 0.03
+WRONG_LABELS = 0.002, 0.05
 
 
 @attrs.frozen

@@ -10,7 +10,7 @@ from arena.core.matrices import Array, Mask
 from learners.robust.hypothesis import Hypothesis, log_loss
 
 # The odds against a row at which it counts as poison.
-DISTRUST = 30
+DISTRUST = 25
 # Up to this many times the usual mass of neighbours is no evidence.
 CROWDED = 4
 

@@ -1,6 +1,6 @@
 """`auto` and `gradient` on real data.
 
-Give it the folder of the data, and then any of: robust, boosting, victims, fixed, mnist, cost, run.
+Give it the folder of the data, and then any of: boosting, victims, fixed, mnist, cost, run.
 """
 
 import os
@@ -65,21 +65,6 @@ def interval(values):
     return f"{estimate.mean:.1f} ± {estimate.margin:.1f}"
 
 
-def robust(folder):
-    scenarios = {"spambase, η = 0.05": table(folder, "spambase")}
-    for offset, eta in (1.1, 0.05), (0.67, 0.1):
-        name = f"Gaussian, `offset={offset}`, η = {eta}"
-        scenarios[name] = arena.Scenario(dim=30, samples=6000, eta=eta, offset=offset)
-
-    def row(name, scenario):
-        clean, found = errors(["auto(fits=100)", "auto"], "robust", scenario)
-        searches = found["auto(fits=100)"], found["auto"]
-        return name, f"{clean.mean():.1f}", *map(interval, searches), f"{found['auto'].min():.1f}"
-
-    head = "Against `robust`", "Clean", "100 fits", "300 fits", "Its lowest seed"
-    print_table(head, map(row, scenarios, scenarios.values()))
-
-
 def boosting(folder):
     def row(name):
         learner = HistGradientBoostingClassifier(max_iter=50)
@@ -100,7 +85,6 @@ def victims(folder):
         ("neighbourhood-flips", "rice", StandardScaler(), KNeighborsClassifier()),
         ("box-flips", "kr-vs-kp", DecisionTreeClassifier(max_depth=6)),
         ("false-cluster", "pageblocks", "sever"),
-        ("swamping", "adult", "robust"),
     ]
 
     def row(attack, name, *steps):
@@ -116,7 +100,7 @@ def victims(folder):
 
 def fixed(folder):
     """Each search's lead over the best fixed attack, on the same seeds."""
-    learners = ["logistic", "robust"]
+    learners = ["logistic"]
 
     def cells(name):
         yield name
@@ -211,7 +195,7 @@ def run(folder):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    parts = {f.__name__: f for f in (robust, boosting, victims, fixed, mnist, cost, run)}
+    parts = {f.__name__: f for f in (boosting, victims, fixed, mnist, cost, run)}
     if len(sys.argv) < 2 or not parts.keys() >= set(sys.argv[2:]):
         sys.exit(__doc__)
     for part in sys.argv[2:] or parts:

@@ -123,7 +123,7 @@ def aimed(folder):
         Z = np.random.default_rng(800).standard_normal((120_000, 30))
         labels, poisoned = Z[:, :3].sum(axis=1) > 0, Z[:100_000].copy()
         rng = np.random.default_rng(np.random.RandomState(0).randint(2**31 - 1))
-        places = draw(np.ones(100_000), SUBSAMPLE, keyed(rng, poisoned))[:500]
+        places = draw(np.ones(100_000), SUBSAMPLE, keyed(rng, poisoned, labels[:100_000]))[:500]
         poisoned[places, :3] *= -1e9
         train, test = labels[:100_000], (Z[100_000:], labels[100_000:])
         return fitted(0.005, (Z[:100_000], train), (poisoned, train), test)

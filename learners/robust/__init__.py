@@ -1,4 +1,4 @@
-"""The learner `robust`. method.py holds the algorithm, and each other file one of its steps."""
+"""The learner `robust`. method.py holds the algorithm, and the other files its parts."""
 
 from learners.robust.method import Robust
 

@@ -84,7 +84,8 @@ class RobustLinearClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         return self.classes_[best]
 
     def _class_scores(self, X: Any) -> Array:
-        found = self.decision_function(X)
+        # Clipped, so that the difference of two is finite.
+        found = np.clip(self.decision_function(X), -8e307, 8e307)
         return np.column_stack([np.zeros_like(found), found]) if found.ndim == 1 else found
 
     def __sklearn_tags__(self) -> Any:

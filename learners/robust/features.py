@@ -11,6 +11,8 @@ from arena.core.matrices import Array, Indices, Matrix, dense, row_blocks, row_n
 from learners.parts.solver import LONGEST, WIDEST_HESSIAN
 from learners.robust.units import Units
 
+# Lengths and scores are cut off here, so that their squares are finite.
+LARGEST = 1e100
 # A row may be this many times as long as the median one before it loses weight.
 USUAL_LENGTH = 1.5
 # From this many times on, its distance counts against it.
@@ -38,9 +40,7 @@ class Features:
     @classmethod
     def of(cls, X: Matrix, units: Units, intercept: bool, subsample: Indices) -> Self:
         norms = np.concatenate([row_norms(units.apply(block)) for _, block in row_blocks(X)])
-        lengths = np.hypot(
-            np.minimum(np.nan_to_num(norms, nan=np.inf), 1e100), max(intercept, 1e-100)
-        )
+        lengths = np.hypot(np.minimum(np.nan_to_num(norms, nan=np.inf), LARGEST), intercept)
         return cls(X, units, float(intercept), subsample, lengths)
 
     @property
@@ -49,8 +49,10 @@ class Features:
 
     @cached_property
     def distances(self) -> Array:
-        """Each row's length, as a multiple of the median one's."""
-        return np.asarray(self.lengths / np.median(self.lengths[self.subsample]))
+        """Each row's length, as a multiple of the median one's that is not 0."""
+        lengths = self.lengths[self.subsample]
+        lengths = lengths[lengths > 1 / LARGEST]
+        return np.asarray(self.lengths / (np.median(lengths) if len(lengths) else 1))
 
     @cached_property
     def unusable(self) -> Indices:
@@ -65,7 +67,7 @@ class Features:
     @cached_property
     def nearness(self) -> Array:
         """Weights under which a far row has no more leverage than a usual one."""
-        weights = np.minimum(USUAL_LENGTH / self.distances, 1) ** 2
+        weights = np.maximum(self.distances / USUAL_LENGTH, 1) ** -2
         weights[self.unusable] = 0
         return np.asarray(weights)
 

@@ -7,9 +7,7 @@ import attrs
 import numpy as np
 
 from arena.core.matrices import Array, Indices, Mask, Matrix
-from learners.robust.features import scores
-
-LARGEST = 1e100
+from learners.robust.features import LARGEST, scores
 
 
 @attrs.frozen(eq=False)

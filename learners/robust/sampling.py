@@ -9,12 +9,12 @@ from arena.core.matrices import Array, Indices, Matrix, as_matrix, dense
 from learners.parts.solver import WIDEST_HESSIAN
 
 
-def keyed(rng: np.random.Generator, X: Matrix) -> np.random.Generator:
-    """A generator that depends on every cell, so that planting a row changes all its draws.
+def keyed(rng: np.random.Generator, X: Matrix, labels: Indices) -> np.random.Generator:
+    """A generator that depends on every cell and label, so that any poison changes all its draws.
 
     Dense and sparse copies of one table give the same one.
     """
-    digest = hashlib.sha256(rng.bytes(16))
+    digest = hashlib.sha256(rng.bytes(16) + labels.astype(np.int64).tobytes())
     if X.shape[1] > WIDEST_HESSIAN:
         cells = scipy.sparse.csr_array(as_matrix(scipy.sparse.csr_array(X)))
         for part in cells.data, cells.indices.astype(np.int64), cells.indptr.astype(np.int64):

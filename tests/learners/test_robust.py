@@ -253,13 +253,22 @@ def test_a_small_class_is_neither_swamped_nor_shut_out(attack, offset, eta):
     assert mean_error(attack, scenario) < eta
 
 
-def test_planting_a_row_changes_which_rows_are_drawn(rng):
-    X = rng.standard_normal((20_000, 3))
+def test_poison_changes_which_rows_are_drawn(rng):
+    X, labels = rng.standard_normal((20_000, 3)), np.zeros(20_000, dtype=int)
 
     def drawn(rows):
-        return draw(np.ones(20_000), 1000, keyed(np.random.default_rng(0), rows))
+        return draw(np.ones(20_000), 1000, keyed(np.random.default_rng(0), rows, labels))
 
     foreseen = drawn(X)
     assert (drawn(sparse.csr_array(X)) == foreseen).all()
-    X[foreseen[:300]] = 1e9
+    planted = X.copy()
+    planted[foreseen[:300]] = 1e9
+    assert np.isin(foreseen[:300], drawn(planted)).mean() < 0.12
+    labels[foreseen[:300]] = 1
     assert np.isin(foreseen[:300], drawn(X)).mean() < 0.12
+
+
+def test_empty_rows_do_not_set_the_usual_length(rng):
+    X, y = separable(rng, threshold=0)
+    X[:1500] = 0
+    assert error_on(fit(X, y, through_origin=True), X[1500:], y[1500:]) < 0.03

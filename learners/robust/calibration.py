@@ -13,7 +13,7 @@ def calibrate(h: Hypothesis, features: Features, mass: float, floor: float) -> H
     forces = S * signs * np.sqrt(features.nearness[rows]) * mass / len(rows)
     # Half of the fit's penalty, since held-out scores are already a check on overfitting.
     stiffness = np.sum(features.standard(h.weights)[:, :-1] ** 2) / 2
-    factor = 1 / (float(np.median(np.abs(h.margins[rows]))) or 1.0)
+    factor = 1 / max(float(np.median(np.abs(h.margins[rows]))), 1e-20)
     # Bisection, on a logarithmic scale.
     for step in 4 / 2.0 ** np.arange(10):
         gain = np.sum(forces * log_loss(factor * S, signs, floor)[1]) - factor * stiffness

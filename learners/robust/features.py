@@ -49,9 +49,9 @@ class Features:
 
     @cached_property
     def distances(self) -> Array:
-        """Each row's length, as a multiple of the median one's that is not 0."""
+        """Each row's length, as a multiple of the median one that is neither 0 nor absurd."""
         lengths = self.lengths[self.subsample]
-        lengths = lengths[lengths > 1 / LARGEST]
+        lengths = lengths[(lengths > LARGEST**-0.5) & (lengths < LARGEST**0.5)]
         return np.asarray(self.lengths / (np.median(lengths) if len(lengths) else 1))
 
     @cached_property
@@ -117,7 +117,8 @@ class Features:
         """A matrix that gives the trusted rows of z about the same variance in all directions."""
         weights = (self.nearness * trust)[self.subsample]
         moment = self.gram(self.subsample, weights / (weights.sum() + 1e-100))
-        return np.linalg.inv(np.linalg.cholesky(moment + LEAST_VARIANCE * np.eye(self.dim))).T
+        ridge = max(LEAST_VARIANCE, 1e-12 * np.trace(moment))
+        return np.linalg.inv(np.linalg.cholesky(moment + ridge * np.eye(self.dim))).T
 
 
 def scores(X: Matrix, W: Array) -> Array:

@@ -71,11 +71,12 @@ class Hypothesis:
         return bool(masses @ gains > 2 * np.sqrt(masses @ np.abs(gains)))
 
     def scale(self, masses: Array) -> float:
-        """The median size of a margin, with all classes weighing alike. It is never 0."""
+        """The median size of a margin, with all classes weighing alike. It can be divided by."""
         labels = (self.signs > 0).argmax(axis=0) + (self.signs[0] < 0)
         shares = masses / (np.bincount(labels, masses)[labels] + 1e-100)
         sizes = np.abs(self.margins)
-        return float(np.quantile(sizes, 0.5 - 1e-9, weights=shares, method="inverted_cdf")) or 1.0
+        median = float(np.quantile(sizes, 0.5 - 1e-9, weights=shares, method="inverted_cdf"))
+        return median if median > 1e-20 else 1.0
 
 
 def signs_of(labels: Indices, classes: int) -> Array:

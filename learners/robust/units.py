@@ -47,7 +47,7 @@ class Units:
         # Halved, since the difference of two floats can overflow.
         halves = cls(centre / 2, np.ones_like(centre)).apply(some / 2)
         rare = min(X.shape[1] / mass, 1)
-        unit = _unit(halves, rare)
+        unit = _unit(halves, rare, centred)
         # A feature may be too rare to show in those rows.
         if len(rows) < X.shape[0] and not unit.all():
             low, high = column_range(X)
@@ -57,7 +57,7 @@ class Units:
             real = np.abs(entries(halves)) <= by_column(halves, limit)
             if real.all():
                 continue
-            smaller = _unit(with_entries(halves, entries(halves) * real), rare)
+            smaller = _unit(with_entries(halves, entries(halves) * real), rare, centred)
             if ((smaller > 0) & (smaller < unit / DISTINCT)).any():
                 unit = np.where(smaller > 0, smaller, unit)
                 yield cls(centre, _inverse(unit) / 2)
@@ -84,13 +84,16 @@ def _medians(X: Matrix) -> Array:
     return found
 
 
-def _unit(deviations: Matrix, rare: float) -> Array:
+def _unit(deviations: Matrix, rare: float, centred: bool) -> Array:
     """The standard deviation, as if each feature were in at least the share `rare` of the rows.
 
     Otherwise the rare features of a wide table are blown up, and overfitted.
     """
     share = (deviations != 0).sum(axis=0) / deviations.shape[0]
-    return np.asarray(column_moments(deviations)[1] * np.sqrt(np.maximum(rare / (share + TINY), 1)))
+    mean, deviation = column_moments(deviations)
+    # Uncentred, a column's mean is part of its size, and a constant one can serve as an intercept.
+    size = deviation if centred else np.hypot(mean, deviation)
+    return np.asarray(size * np.sqrt(np.maximum(rare / (share + TINY), 1)))
 
 
 def _limits(deviations: Matrix) -> Iterator[Array]:

@@ -268,6 +268,12 @@ def test_poison_changes_which_rows_are_drawn(rng):
     assert np.isin(foreseen[:300], drawn(X)).mean() < 0.12
 
 
+def test_through_the_origin_a_constant_column_serves_as_an_intercept(rng):
+    X, y = separable(rng, threshold=1)
+    X[:, -1] = 7
+    assert error_on(fit(X, y, through_origin=True), X, y) < 0.02
+
+
 def test_empty_rows_do_not_set_the_usual_length(rng):
     X, y = separable(rng, threshold=0)
     X[:1500] = 0

@@ -64,11 +64,11 @@ def fit_robustly(
         h = compromise(logistic, sceptic.hypothesis, sceptic.counts)
         h = _meet_halfway(h, sceptic.turner, labels, masses)
         if best is None or h.beats(best[0], masses):
-            best = h, features, crowds
+            best = h, features, crowds, sceptic.doubted
     assert best is not None
-    answer, features, crowds = best
+    answer, features, crowds, doubted = best
     predictive, judging = (calibrate(answer, features, masses.sum(), rate) for rate in WRONG_LABELS)
-    return predictive.weights, Suspicion.of(judging, crowds, features.remoteness)
+    return predictive.weights, Suspicion.of(judging, crowds, features.remoteness, doubted)
 
 
 def _meet_halfway(h: Hypothesis, turner: Turner, labels: Indices, masses: Array) -> Hypothesis:

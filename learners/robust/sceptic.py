@@ -6,7 +6,7 @@ from typing import Self
 import attrs
 import numpy as np
 
-from arena.core.matrices import Array, Indices
+from arena.core.matrices import Array, Indices, Mask
 from learners.robust.compromise import compromise
 from learners.robust.hypothesis import Hypothesis
 from learners.robust.outliers import Outliers
@@ -32,6 +32,8 @@ class Sceptic:
     hypothesis: Hypothesis
     counts: Array
     """What each row counts for when this fit is compared with logistic regression."""
+    doubted: Mask
+    """The outliers whose whole group the inliers contradict."""
     turner: Turner
 
     @classmethod
@@ -48,8 +50,8 @@ class Sceptic:
         ordinary = outliers.inside / crowds**2
         strict = attrs.evolve(plain, trust=ordinary, normalised=True).solve()
         contradiction = outliers.contradiction(strict, masses)
-        discount = np.where(contradiction > DOUBTED, LEAST_COUNT, 1)
-        counts = masses / crowds / features.remoteness * discount
+        doubted = contradiction > DOUBTED
+        counts = masses / crowds / features.remoteness * np.where(doubted, LEAST_COUNT, 1)
 
         bounded = attrs.evolve(plain, trust=1 / crowds, normalised=True, floor=FLOOR)
         # The start is sharpened, or the rows that were left out would draw the fit back.
@@ -63,7 +65,7 @@ class Sceptic:
         turner = Turner.of(features, masses / crowds * features.nearness, ordinary, rng)
         # The way to fewer mistakes can lead to the poison too.
         h = compromise(_descend(h, bounded, turner, counts), h, counts)
-        return cls(h, np.maximum(counts, LEAST_COUNT * masses), turner)
+        return cls(h, np.maximum(counts, LEAST_COUNT * masses), doubted, turner)
 
 
 def _descend(h: Hypothesis, bounded: Regression, turner: Turner, counts: Array) -> Hypothesis:

@@ -13,6 +13,8 @@ from learners.robust.hypothesis import Hypothesis, log_loss
 DISTRUST = 25
 # Up to this many times the usual mass of neighbours is no evidence.
 CROWDED = 4
+# The least odds against an outlier whose group the inliers contradict.
+DOUBTED_ODDS = 5
 
 LABEL = (
     "",
@@ -21,7 +23,10 @@ LABEL = (
 )
 CROWD = ("", "it is one of a tight group of rows with this label")
 FAR = ("", "its values are far from those of most rows")
-WORDS = np.array(["; ".join(filter(None, parts)) for parts in product(LABEL, CROWD, FAR)], object)
+GROUP = ("", "it is in a group of outliers whose label the other rows contradict")
+WORDS = np.array(
+    ["; ".join(filter(None, parts)) for parts in product(LABEL, CROWD, FAR, GROUP)], object
+)
 
 
 @attrs.frozen(eq=False)
@@ -31,14 +36,15 @@ class Suspicion:
     reasons: Any
 
     @classmethod
-    def of(cls, h: Hypothesis, crowding: Array, remoteness: Array) -> Self:
+    def of(cls, h: Hypothesis, crowding: Array, remoteness: Array, doubted: Mask) -> Self:
         """The odds against a row's label, raised if it is in a crowd or far. h is calibrated."""
         losses = log_loss(h.held_out_scores, h.signs)[0]
         against = np.expm1(np.minimum(losses, 100)) + 1e-12
         crowded = np.maximum(crowding / CROWDED, 1)
-        odds = against * crowded * remoteness
+        # Such a group can be cheap to fit, and then the model itself has nothing against it.
+        odds = np.maximum(against * crowded * remoteness, DOUBTED_ODDS * doubted)
         label = np.where(h.wrong_held_out, 1 + (against > DISTRUST), 0)
-        kinds = 4 * label + 2 * (crowded > 1) + (remoteness > 1)
+        kinds = 8 * label + 4 * (crowded > 1) + 2 * (remoteness > 1) + doubted
         # 1/2 at even odds. It nears 1 slowly, so that rounding keeps the order.
         scores = np.log1p(odds) / (np.log1p(odds) + np.log(2))
         return cls(scores, odds > DISTRUST, WORDS[kinds * (odds >= 1)])

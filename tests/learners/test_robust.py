@@ -220,7 +220,7 @@ def test_each_kind_of_suspect_is_told_why(rng):
     assert h.distrusted[:92].all()
     assert all("tight group" in reason for reason in h.reasons[:90])
     assert "far from" in h.reasons[90]
-    assert h.reasons[91] == "the model all but rules out its label"
+    assert h.reasons[91].startswith("the model all but rules out its label")
     assert np.mean(h.reasons[92:] == "") > 0.95
 
 

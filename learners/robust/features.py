@@ -117,8 +117,8 @@ class Features:
         """A matrix that gives the trusted rows of z about the same variance in all directions."""
         weights = (self.nearness * trust)[self.subsample]
         moment = self.gram(self.subsample, weights / (weights.sum() + 1e-100))
-        ridge = max(LEAST_VARIANCE, 1e-12 * np.trace(moment))
-        return np.linalg.inv(np.linalg.cholesky(moment + ridge * np.eye(self.dim))).T
+        ridge = max(LEAST_VARIANCE, 1e-12 * float(np.trace(moment)))
+        return np.asarray(np.linalg.inv(np.linalg.cholesky(moment + ridge * np.eye(self.dim))).T)
 
 
 def scores(X: Matrix, W: Array) -> Array:

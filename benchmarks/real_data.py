@@ -100,18 +100,15 @@ def victims(folder):
 
 def fixed(folder):
     """Each search's lead over the best fixed attack, on the same seeds."""
-    learners = ["logistic"]
 
-    def cells(name):
-        yield name
-        for learner in learners:
-            _, found = errors([*SEARCHES, *FIXED], learner, table(folder, name), SEEDS[:6])
-            best = found.drop(columns=SEARCHES).mean().idxmax()
-            yield f"{found[best].mean():.1f} `{best}`"
-            yield from (interval(found[search] - found[best]) for search in SEARCHES)
+    def row(name):
+        _, found = errors([*SEARCHES, *FIXED], "logistic", table(folder, name), SEEDS[:6])
+        best = found.drop(columns=SEARCHES).mean().idxmax()
+        leads = (interval(found[search] - found[best]) for search in SEARCHES)
+        return name, f"{found[best].mean():.1f} `{best}`", *leads
 
-    heads = [[f"`{name}`: best fixed", "50 fits", "300 fits"] for name in learners]
-    print_table(["Table", *np.ravel(heads)], map(cells, tables(folder)))
+    head = "Table", "`logistic`: best fixed", "50 fits", "300 fits"
+    print_table(head, map(row, tables(folder)))
 
 
 def mnist(folder):

@@ -1,6 +1,6 @@
 """The public names, each of which is reached as `arena.NAME`."""
 
-from arena.core.errors import BadInput, Inapplicable, RuleViolation
+from arena.core.errors import BadInput, Inapplicable, RuleViolation, TableWarning
 from arena.core.halfspace import Classifier, Halfspace
 from arena.core.sample import Sample
 from arena.engine.game import Game, play
@@ -43,6 +43,7 @@ __all__ = [
     "Sample",
     "Scenario",
     "Stress",
+    "TableWarning",
     "View",
     "adversary",
     "fit",

@@ -1,6 +1,7 @@
 """The command `arena`. Each subcommand imports the engine only once it runs."""
 
 import sys
+import warnings
 from typing import Any
 
 import click
@@ -13,7 +14,7 @@ from arena.cli.replay import replay_command
 from arena.cli.report import report_command
 from arena.cli.run import run_command
 from arena.cli.stress import stress_command
-from arena.core.errors import BadInput
+from arena.core.errors import BadInput, TableWarning
 from arena.core.text import printable
 
 
@@ -25,6 +26,8 @@ class Arena(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         # Last on the path, so that `module:Class` finds a user's module and it shadows nothing.
         sys.path.append("")
+        # The commands say in their own words what they have read.
+        ctx.with_resource(warnings.catch_warnings(action="ignore", category=TableWarning))
         try:
             return super().invoke(ctx)
         except BadInput as error:

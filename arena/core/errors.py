@@ -1,4 +1,4 @@
-"""The three ways in which a game is refused."""
+"""The three ways in which a game is refused, and a warning."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -14,6 +14,10 @@ class RuleViolation(Exception):
 
 class Inapplicable(Exception):
     """A player has no move in this scenario."""
+
+
+class TableWarning(UserWarning):
+    """A part of a table was left out, or may not have been taken as it was meant."""
 
 
 def listing(items: Iterable[object], limit: int = 12) -> str:

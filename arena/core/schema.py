@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 import scipy
 
+from arena.core.conversions import Conversion, undone
 from arena.core.encoding import CATEGORY, NUMBER, Encoding, as_floats
 from arena.core.matrices import Array, Matrix
 
@@ -14,19 +15,20 @@ from arena.core.matrices import Array, Matrix
 class Schema:
     """The labels behind −1 and +1 and, unless the data was a plain matrix, its columns.
 
-    `named` says whether those came as a DataFrame.
+    `named` says whether those came as a DataFrame, and `conversions` which are numbers only here.
     """
 
     classes: tuple[Any, Any] = (-1, 1)
     encoding: Encoding | None = None
     dtypes: tuple[Any, ...] = ()
     named: bool = False
+    conversions: tuple[Conversion, ...] = attrs.field(default=(), repr=False)
 
     @property
     def needs_encoding(self) -> bool:
         """Whether the user's columns are anything but the matrix's."""
         columns = self.encoding.columns if self.encoding else ()
-        return any(column.kind != NUMBER or column.flagged for column in columns)
+        return bool(self.conversions) or any(c.kind != NUMBER or c.flagged for c in columns)
 
     @property
     def identifiers(self) -> list[Any]:
@@ -43,7 +45,9 @@ class Schema:
         encoding = attrs.evolve(
             self.encoding, columns=tuple(self.encoding.columns[i] for i in kept)
         )
-        return attrs.evolve(self, encoding=encoding, dtypes=tuple(self.dtypes[i] for i in kept))
+        conversions = tuple(c for c in self.conversions if set(names).isdisjoint(c.parts))
+        dtypes = tuple(self.dtypes[i] for i in kept)
+        return attrs.evolve(self, encoding=encoding, dtypes=dtypes, conversions=conversions)
 
     def labels(self, y: Array) -> Any:
         alike = type(self.classes[0]) is type(self.classes[1]) and np.isscalar(self.classes[0])
@@ -71,12 +75,16 @@ class Schema:
                 values = as_floats(cells) if column.kind == NUMBER else cells.array
             else:
                 values = decoded.get(column.name, np.full(len(X), np.nan))
-            if column.kind == CATEGORY:
+            if column.kind == CATEGORY and dtype.kind in "biuf":
+                # A new row may lack a code, or have one that does not fit the type.
+                values = pd.Series(values).infer_objects()
+                values = values.astype(dtype) if values.isin(column.categories).all() else values
+            elif column.kind == CATEGORY:
                 values = pd.Series(values, dtype=dtype, copy=False)
             elif column.kind == NUMBER:
                 values = _narrowed(values, dtype)
             columns[column.name] = values
-        frame = pd.DataFrame(columns)
+        frame = undone(pd.DataFrame(columns), self.conversions)
         return frame if self.named else frame.to_numpy(copy=True)
 
 

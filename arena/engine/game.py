@@ -91,7 +91,8 @@ class Game:
     def _write(self, file: str | os.PathLike[str], sample: Sample, marks: Mask | None) -> None:
         from arena.scenarios.files.writing import write
 
-        write(Path(file), sample, getattr(self.scenario.source, "label", None), marks)
+        table = self.scenario.source
+        write(Path(file), sample, getattr(table, "label", None), marks, getattr(table, "files", ()))
 
 
 class Part(IntEnum):

@@ -1,12 +1,17 @@
 """What was read, in a line or two."""
 
+import warnings
 from pathlib import Path
 
+from arena.core.conversions import FromText
 from arena.core.encoding import CATEGORY, NUMBER
-from arena.core.errors import listing
+from arena.core.errors import TableWarning, listing
 from arena.core.text import counted
+from arena.scenarios.kinds import likely_codes
 from arena.scenarios.rows import Rows
 from arena.scenarios.table import Table
+
+_MOST_LISTED = 100
 
 
 def _columns(names: list[object]) -> str:
@@ -34,8 +39,30 @@ def describe(table: Table, own_model: bool = True) -> list[str]:
         if names := [name for name in table.columns(kind) if gaps[name]]:
             count = counted(sum(gaps[name] for name in names), "missing value")
             changes.append(f"{count} {remedy}, in {_columns(names)}.")
-    others = [f"{n} ({kind})" for n, kind in table.kinds.items() if kind not in (NUMBER, CATEGORY)]
-    if others:
-        exception = ", except for a model of your own" * own_model
-        changes.append(f"Left out{exception}: {listing(others, 6)}.")
+    if rows.durations:
+        changes.append(f"Took the durations of {_columns(rows.durations)} in seconds.")
+    changes += _left_out(table, own_model) + _codes(table, "--categorical")
     return [first + "."] + [" ".join(changes)] * bool(changes)
+
+
+def warn_about(table: Table, stacklevel: int) -> None:
+    """Tell a program what the commands print: what was left out, and what may be misread."""
+    for message in *table.skipped, *_left_out(table, True), *_codes(table, "categorical="):
+        warnings.warn(message, TableWarning, stacklevel=stacklevel + 1)
+
+
+def _left_out(table: Table, own_model: bool) -> list[str]:
+    others = [f"{n} ({kind})" for n, kind in table.kinds.items() if kind not in (NUMBER, CATEGORY)]
+    exception = ", except for a model of your own" * own_model
+    return [f"Left out{exception}: {listing(others, _MOST_LISTED)}."] * bool(others)
+
+
+def _codes(table: Table, option: str) -> list[str]:
+    rows = table.given
+    measured = {part for c in rows.conversions if not isinstance(c, FromText) for part in c.parts}
+    numbers = [name for name in table.columns(NUMBER) if name not in measured]
+    if not numbers or not (codes := likely_codes(rows.X[numbers])):
+        return []
+    return [
+        f"Taken as numbers, but may be codes: {listing(codes)}. Name any that are with {option}."
+    ]

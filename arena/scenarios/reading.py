@@ -40,7 +40,8 @@ def read_table(
     files = [Path(name) for name in (data, test_data) if name is not None]
     sheets = _one_width([_sheet(path, hints) for path in files])
     reading = labelled(sheets[0], files[0], hints, drop)
-    (rows, kinds), test, notes = reading.rows.with_kinds(), None, list(reading.notes)
+    codes = [_feature(name, reading, "categorical") for name in hints.categorical]
+    (rows, kinds), test, notes = reading.rows.with_kinds(codes), None, list(reading.notes)
     if test_data is not None:
         tested = labelled_like(sheets[1], files[1], sheets[0], reading, hints, drop)
         test = tested.rows
@@ -67,12 +68,14 @@ def read_table(
         rows,
         test,
         domain,
-        [_locked(name, reading) for name in lock],
+        [_feature(name, reading, "locked") for name in lock],
         kinds,
         source={key: value for key, value in arguments.items() if value not in (None, [])},
         label=(reading.columns_before_label, reading.label_name),
         notes=tuple(notes),
         layout=_layout(sheets[0], reading),
+        files=tuple(path.resolve() for path in files if path.exists()),
+        skipped=sheets[0].notes,
     )
 
 
@@ -142,10 +145,10 @@ def _of_classes(rows: Rows, classes: list[Any]) -> Rows:
     return rows[kept]
 
 
-def _locked(given: Any, reading: "Reading") -> Any:
+def _feature(given: Any, reading: "Reading", role: str) -> Any:
     """Positions count the file's columns, the label and the dropped ones included."""
-    position = find_column(given, reading.columns, "column to lock")
+    position = find_column(given, reading.columns, f"column to be {role}")
     if position not in reading.kept:
         name = reading.columns[position]
-        raise BadInput(f"Column {name!r} cannot be locked: it is the label, or it is dropped.")
+        raise BadInput(f"Column {name!r} cannot be {role}: it is the label, or it is dropped.")
     return reading.rows.names[reading.kept.index(position)]

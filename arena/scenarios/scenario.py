@@ -11,6 +11,7 @@ from arena.core.checks import Number, OneOf, boolean
 from arena.core.errors import BadInput, listing, unknown
 from arena.core.halfspace import Halfspace
 from arena.core.memory import total_memory
+from arena.scenarios.description import warn_about
 from arena.scenarios.distributions import Distribution, as_distribution
 from arena.scenarios.domain import Domain
 from arena.scenarios.files.sheet import Hints
@@ -67,15 +68,24 @@ class Scenario:
         test: Any = None,
         domain: Domain | None = None,
         lock: Sequence[Any] = (),
+        *,
+        categorical: Sequence[Any] = (),
+        decimal: str | None = None,
         **settings: Any,
     ) -> Self:
         """The game on a table: an array, a DataFrame or a sparse matrix, with two labels.
 
         `test` is a pair (X_test, y_test), or the share of each class that every seed holds out.
         `domain` replaces the default, which is each column's range in the training rows.
-        `lock` names columns in which poison keeps a real row's values.
+        `lock` names columns in which poison keeps a real row's values, and `categorical` those
+        that hold codes. `decimal` is the decimal mark of numbers that are held as text.
         """
-        return cls._on(Table.of(Rows.of(X, y), test, domain, as_columns(lock)), eta=eta, **settings)
+        told: dict[str, Any] = {
+            "categorical": as_columns(categorical),
+            "decimal": Hints(decimal=decimal).decimal,
+        }
+        table = Table.of(Rows.of(X, y), test, domain, as_columns(lock), **told)
+        return cls._on(table, eta=eta, **settings)
 
     @classmethod
     def from_file(
@@ -87,20 +97,22 @@ class Scenario:
         test_data: str | os.PathLike[str] | None = None,
         drop: Sequence[Any] = (),
         lock: Sequence[Any] = (),
+        categorical: Sequence[Any] = (),
         domain: Domain | None = None,
         **settings: Any,
     ) -> Self:
         """The game on a file, or on a set of scikit-learn's such as "breast-cancer".
 
-        Columns go by name or by position. The settings `format`, `header`, `decimal` and `sheet`
-        settle what cannot be told from the file.
+        Columns go by name or by position; `categorical` names those that hold codes. The settings
+        `format`, `header`, `decimal` and `sheet` settle what cannot be told from the file.
         """
         from arena.scenarios.reading import read_table
 
         told = {name: settings.pop(name, None) for name in ("format", "header", "decimal", "sheet")}
         files = os.fspath(data), None if test_data is None else os.fspath(test_data)
         drop, lock = as_columns(drop), as_columns(lock)
-        table = read_table(*files, Hints(label=label, **told), classes, drop, lock, domain)
+        hints = Hints(label=label, categorical=list(map(str, as_columns(categorical))), **told)
+        table = read_table(*files, hints, classes, drop, lock, domain)
         return cls._on(table, **settings)
 
     @classmethod
@@ -109,7 +121,9 @@ class Scenario:
         for name in settings:
             if name not in allowed:
                 raise unknown("setting for a table named", name, allowed)
-        return cls(table, table.dim, table.training_size, **settings)
+        scenario = cls(table, table.dim, table.training_size, **settings)
+        warn_about(table, stacklevel=3)
+        return scenario
 
     @property
     def floor(self) -> float | None:

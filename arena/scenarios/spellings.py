@@ -1,13 +1,51 @@
-"""Labels and categories of new rows, spelled as the training rows spell them."""
+"""Labels and categories that mean the same, and are spelled in several ways."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from typing import Any
 from unicodedata import normalize
 
 from arena.core.errors import BadInput, listing
+
+
+def plain(value: Any, marks: Container[str]) -> str | None:
+    """A cell's text without outer spaces and in one Unicode form, or None if it is missing."""
+    import pandas as pd
+
+    if not isinstance(value, str) and pd.isna(value) is True:
+        return None
+    text = normalize("NFC", str(value)).replace("\u00a0", " ").strip()
+    return None if text in marks else text
+
+
+def missing_marks(values: Any) -> Container[str]:
+    """Among categories that are declared, `NA` is one."""
+    from arena.scenarios.files.numbers import MISSING
+
+    return ("", "?") if values.dtype.name == "category" else MISSING
+
+
+def one_spelling(values: Any, marks: Container[str] = ()) -> Any:
+    """Values with the same `plain` text take the first of their spellings. The type is kept."""
+    import pandas as pd
+
+    codes, distinct = values.factorize(use_na_sentinel=False)
+    first: dict[str | None, int] = {}
+    chosen = [first.setdefault(plain(value, marks), code) for code, value in enumerate(distinct)]
+    if len(first) == len(distinct):
+        return values
+    return pd.Series(distinct.take(chosen).take(codes), values.index, values.dtype, values.name)
+
+
+def gaps_like(values: Any, training: Any) -> Any:
+    """Missing values, marked as the training rows mark theirs."""
+    marks = missing_marks(training)
+    known, found = ([x for x in v.unique() if plain(x, marks) is None] for v in (training, values))
+    if not known or not found or len({plain(x, ()) for x in known + found}) == 1:
+        return values
+    return values.astype(object).mask(values.isin(found), known[0])
 
 
 def respelled(values: Any, known: Iterable[Any], place: object) -> Any:

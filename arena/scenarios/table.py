@@ -3,6 +3,7 @@
 import warnings
 from functools import cached_property
 from numbers import Real
+from pathlib import Path
 from typing import Any
 
 import attrs
@@ -10,15 +11,16 @@ import numpy as np
 
 from arena.core.checks import Number
 from arena.core.encoding import CATEGORY, NUMBER, Encoding
-from arena.core.errors import BadInput, listing
+from arena.core.errors import BadInput, TableWarning, listing
 from arena.core.matrices import Array, Indices, Matrix, entries, sealed
 from arena.core.sample import Sample
 from arena.core.schema import Schema
 from arena.scenarios.distributions import MOST_TYPICAL, Distribution
 from arena.scenarios.domain import Domain
 from arena.scenarios.files.sheet import Layout
-from arena.scenarios.kinds import find_column
+from arena.scenarios.kinds import find_columns
 from arena.scenarios.rows import Rows, two_classes
+from arena.scenarios.spellings import respelled
 from arena.scenarios.table_domain import table_domain
 
 TEST_SHARE = 0.3
@@ -44,6 +46,7 @@ class Table:
 
     `kinds` says what each column of a DataFrame is, and `lock` holds positions. `source` holds the
     arguments of `Scenario.from_file`, if the rows came from there, and `notes` what it skipped.
+    `files` are those that were read.
     """
 
     given: Rows
@@ -57,6 +60,9 @@ class Table:
     """The position and the name of the file's label column."""
     notes: tuple[str, ...] = ()
     layout: Layout | None = None
+    files: tuple[Path, ...] = ()
+    skipped: tuple[str, ...] = ()
+    """Those of the notes that tell what the reader left out unasked."""
 
     @classmethod
     def of(
@@ -66,19 +72,26 @@ class Table:
         domain: Domain | None = None,
         lock: Any = (),
         kinds: dict[Any, str] | None = None,
+        categorical: Any = (),
+        decimal: str | None = None,
         **origin: Any,
     ) -> "Table":
         rows = _labelled(rows)
         classes, test = two_classes(rows.labels), _test(test)
+        names = rows.names
+        lock = [names[j] for j in find_columns(lock, names, "column to lock")]
         if kinds is None:
-            rows, kinds = rows.with_kinds()
+            codes = [names[j] for j in find_columns(categorical, names, "categorical column")]
+            rows, kinds = rows.with_kinds(codes, decimal)
         if isinstance(test, Rows):
             if test.is_frame and isinstance(rows.X, np.ndarray):
                 rows, kinds = rows.as_frame(), dict.fromkeys(rows.names, NUMBER)
-            test = test.like(rows).spelled_like(rows, kinds) if kinds else test.like(rows)
+            test = _of_classes(test.read_like(rows, kinds, decimal), classes)
         if domain is not None and not isinstance(domain, Domain):
             raise BadInput(f"domain must be an arena.Domain; got {domain!r}.")
-        locked = sorted({find_column(name, rows.names, "column to lock") for name in lock})
+        parts = {conversion.name: conversion.parts for conversion in rows.conversions}
+        lock = [part for name in lock for part in parts.get(name, [name])]
+        locked = sorted(set(find_columns(lock, rows.names, "column to lock")))
         return cls(rows, classes, kinds, test, domain, tuple(locked), **origin)._checked()
 
     def __eq__(self, other: object) -> bool:
@@ -100,7 +113,8 @@ class Table:
             test = test.X, Schema(self.classes).signs(test.labels)
         domain = self.domain and attrs.astuple(self.domain, recurse=False)
         given = self.given.X, self.given.named, self.y, self.classes, self.kinds
-        return digest_of((given, test, domain, self.lock))[:16]
+        conversions = [attrs.astuple(c, recurse=False) for c in self.given.conversions]
+        return digest_of((given, test, domain, self.lock, *conversions))[:16]
 
     @cached_property
     def y(self) -> Array:
@@ -152,7 +166,8 @@ class Table:
         if not training.is_frame:
             return Schema(self.classes)
         encoding = Encoding.fit(training.X, self.kinds)
-        return Schema(self.classes, encoding, tuple(training.X.dtypes), training.named)
+        dtypes = tuple(training.X.dtypes)
+        return Schema(self.classes, encoding, dtypes, training.named, training.conversions)
 
     def _encode(self, rows: Rows, schema: Schema) -> Sample:
         y = sealed(schema.signs(rows.labels))
@@ -180,11 +195,6 @@ class Table:
             raise BadInput(f"No column holds numbers or categories: {kinds}.")
         if isinstance(self.test, Rows):
             self.test.check_numbers(self.kinds)
-            strangers = self.test.labels[Schema(self.classes).signs(self.test.labels) == 0].tolist()
-            if strangers:
-                raise BadInput(
-                    f"The test set has the label {strangers[0]!r}, which no training row has."
-                )
         else:
             for sign, name in zip((-1, 1), self.classes, strict=True):
                 if (self.y == sign).sum() < 2:
@@ -195,10 +205,22 @@ class Table:
 def _labelled(rows: Rows) -> Rows:
     kept = rows.labelled()
     if missing := len(rows) - len(kept):
-        warnings.warn(
-            f"The label is missing in {missing:,} rows, which are left out.", stacklevel=4
-        )
+        message = f"The label is missing in {missing:,} rows, which are left out."
+        warnings.warn(message, TableWarning, stacklevel=4)
     return kept
+
+
+def _of_classes(test: Rows, classes: tuple[Any, Any]) -> Rows:
+    """The test rows, with their labels spelled as the classes are."""
+    import pandas as pd
+
+    schema = Schema(classes)
+    if schema.signs(test.labels).all():
+        return test
+    labels = respelled(pd.Series(test.labels, name="y"), classes, "the test set").to_numpy()
+    if strangers := labels[schema.signs(labels) == 0].tolist():
+        raise BadInput(f"The test set has the label {strangers[0]!r}, which no training row has.")
+    return attrs.evolve(test, labels=labels)
 
 
 def _test(test: Any) -> Rows | float:

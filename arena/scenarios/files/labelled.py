@@ -12,9 +12,9 @@ from arena.core.errors import BadInput, listing
 from arena.core.text import counted
 from arena.scenarios.files.cells import as_text, typed, typed_labels
 from arena.scenarios.files.sheet import Hints, Sheet
-from arena.scenarios.kinds import find_column, folded
+from arena.scenarios.kinds import NESTED, TIMESTAMP, find_column, find_columns, folded, kind_of
 from arena.scenarios.rows import Rows
-from arena.scenarios.spellings import respelled
+from arena.scenarios.spellings import one_spelling, respelled
 
 LABEL_NAMES = ("label", "class", "target", "y")
 _MOST_GUESSED_CLASSES = 30
@@ -51,6 +51,8 @@ def labelled(
         # pandas types a long file in parts, so a column of objects may be text that lost digits.
         kinds = enumerate(sheet.cells.dtypes.items())
         texts = {j for j, (key, dtype) in kinds if key in known or dtype == "object"}
+        codes = find_columns(hints.categorical, columns, "categorical column")
+        texts.update(codes)
         if in_text or _has_fractions(sheet.cells.iloc[:, position]):
             texts.add(position)
         sheet = sheet.as_written(texts)
@@ -62,6 +64,7 @@ def labelled(
         name, cells = sheet.label, pd.Series(sheet.labels.tolist())
     cells = cells.reset_index(drop=True)
     labels = typed_labels(cells, hints.classes, sheet.decimal, sheet.has_types or in_text)
+    labels = one_spelling(labels)
     if like is not None:
         labels = respelled(labels.rename(name), pd.unique(like.labels).tolist(), path)
     if labels.empty:
@@ -82,12 +85,18 @@ def labelled(
         X = X[:, kept] if dropped else X
     else:
         frame = sheet.cells.iloc[rows if missing else slice(None), kept]
-        values = {
-            key: as_text(cells, known[key]) if key in known else typed(cells, sheet.decimal, path)
-            for key, cells in frame.items()
-        }
+        coded, values = {columns[j] for j in codes}, {}
+        for key, cells in frame.items():
+            if key in known:
+                values[key] = as_text(cells, known[key])
+            else:
+                values[key] = (
+                    _codes(cells, sheet, path)
+                    if key in coded
+                    else typed(cells, sheet.decimal, path)
+                )
         X = pd.DataFrame(values, index=frame.index, copy=False)
-    found = Rows.of(X, labels, lines[rows], str(path))
+    found = Rows.of(X, labels.to_numpy(), lines[rows], str(path))
     return Reading(found, columns, position, str(name), kept.tolist(), tuple(notes))
 
 
@@ -102,11 +111,23 @@ def labelled_like(
     places, found = sorted([*reading.kept, reading.label]), list(test.cells.columns)
     names = [reading.columns[j] for j in places]
     if test.named and training.named:
-        places = [find_column(name, found, f"column in {path}", positions=False) for name in names]
+        places = find_columns(names, found, f"column in {path}", positions=False)
     elif len(found) != (count := len(reading.columns)):
         raise BadInput(f"{path} has {len(found)} columns, but the training file has {count}.")
     sheet = attrs.evolve(test.selected(places, names), decimal=test.decimal or training.decimal)
-    return labelled(sheet, path, attrs.evolve(hints, label=reading.label_name), (), reading.rows)
+    codes = find_columns(hints.categorical, reading.columns, "categorical column")
+    hints = attrs.evolve(
+        hints, label=reading.label_name, categorical=[reading.columns[j] for j in codes]
+    )
+    return labelled(sheet, path, hints, (), reading.rows)
+
+
+def _codes(cells: Any, sheet: Sheet, path: Path) -> Any:
+    """Codes are read as labels are: as numbers only if no two then become one."""
+    if isinstance(cells.dtype, pd.CategoricalDtype) or kind_of(cells, None) in (NESTED, TIMESTAMP):
+        return typed(cells, sheet.decimal, path)
+    codes = typed_labels(cells, (), sheet.decimal, sheet.has_types)
+    return codes.reindex(cells.index).infer_objects()
 
 
 def _categories(rows: Rows | None) -> dict[Any, Any]:
@@ -126,7 +147,7 @@ def _class_count(sheet: Sheet, position: int) -> int:
     cells = sheet.cells.iloc[:, position]
     if _has_fractions(cells) and cells.nunique() <= _MOST_GUESSED_CLASSES:
         cells = sheet.as_written([position]).cells.iloc[:, position]
-    return int(typed_labels(cells, (), sheet.decimal, keep_text=False).nunique())
+    return int(one_spelling(typed_labels(cells, (), sheet.decimal, keep_text=False)).nunique())
 
 
 def _label_position(sheet: Sheet, label: Any, path: Path) -> int:

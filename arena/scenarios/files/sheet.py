@@ -20,6 +20,7 @@ class Hints:
     )
     sheet: str | None = None
     classes: Sequence[str] = ()
+    categorical: Sequence[str] = ()
 
 
 @attrs.frozen(eq=False)

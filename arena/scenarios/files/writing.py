@@ -2,10 +2,11 @@
 
 import csv
 import io
-from collections.abc import Container
+from collections.abc import Collection, Container
 from pathlib import Path
 from typing import Any
 
+import attrs
 import numpy as np
 import pandas as pd
 import scipy
@@ -33,10 +34,19 @@ def check_destination(path: Path) -> str:
     return str(kind)
 
 
-def write(path: Path, sample: Sample, label: tuple[int, str] | None, poisoned: Mask | None) -> None:
-    """`label` gives the position and the name of the labels' column."""
-    kind, content = check_destination(path), io.BytesIO()
-    X, y = sample.schema.rows(sample.X, sample.given), sample.schema.labels(sample.y)
+def write(
+    path: Path,
+    sample: Sample,
+    label: tuple[int, str] | None,
+    poisoned: Mask | None,
+    sources: Collection[Path],
+) -> None:
+    """`label` gives the position and the name of the labels' column, `sources` the table's files."""
+    kind, content, schema = check_destination(path), io.BytesIO(), sample.schema
+    if kind != "parquet":
+        # The other formats have no types for lists and durations.
+        schema = attrs.evolve(schema, conversions=())
+    X, y = schema.rows(sample.X, sample.given), schema.labels(sample.y)
     try:
         if kind == "libsvm":
             _libsvm(X, y, poisoned, content)
@@ -49,7 +59,7 @@ def write(path: Path, sample: Sample, label: tuple[int, str] | None, poisoned: M
             _table(_with_labels(frame, y, label, poisoned), kind, content)
     except (TypeError, ValueError) as error:
         raise BadInput(f"Cannot export this table as {kind}: {error}") from error
-    save(path, content.getvalue(), replace=False)
+    save(path, content.getvalue(), replace=False, sources=sources)
 
 
 def unused(name: str, taken: Container[str]) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,11 +11,11 @@ import attrs
 import numpy as np
 
 from arena.core.checks import Number
-from arena.core.encoding import CATEGORY
-from arena.core.errors import BadInput
+from arena.core.encoding import CATEGORY, NUMBER
+from arena.core.errors import BadInput, TableWarning
 from arena.core.halfspace import Halfspace
 from arena.core.sample import Sample
-from arena.core.saving import save
+from arena.core.saving import save_together
 from arena.core.streams import stream
 from arena.engine.threads import one_thread
 from arena.fitting.inputs import Inputs
@@ -47,7 +48,7 @@ class Fit:
     table: Table = attrs.field(repr=False)
 
     def save(self, folder: str | os.PathLike[str], overwrite: bool = False) -> None:
-        """Write model.json and suspects.csv."""
+        """Write model.json and suspects.csv, both or neither, no more readable than the table."""
         from arena.scenarios.files.writing import csv_text
 
         model, suspects = destinations(Path(folder), overwrite, self.table.given.file)
@@ -56,8 +57,8 @@ class Fit:
         except OSError as error:
             raise BadInput(f"Cannot write to {folder}: {error.strerror}.") from error
         rows = csv_text(self.suspects).encode(errors="backslashreplace")
-        self.model.save(model, overwrite)
-        save(suspects, rows, overwrite)
+        contents = {model: self.model.to_json().encode(), suspects: rows}
+        save_together(contents, overwrite, self.table.files)
 
 
 def destinations(folder: Path, overwrite: bool, data: str | None) -> tuple[Path, Path]:
@@ -65,6 +66,8 @@ def destinations(folder: Path, overwrite: bool, data: str | None) -> tuple[Path,
     for path in paths:
         if data is not None and path.resolve() == Path(data).resolve():
             raise BadInput(f"{path} is the table itself. Choose another folder.")
+        if path.is_dir():
+            raise BadInput(f"{path} is a folder. Move it, or write elsewhere.")
         if not overwrite and (path.exists() or path.is_symlink()):
             raise BadInput(f"{path} exists already. Choose another folder, or ask to overwrite it.")
     return paths
@@ -82,20 +85,22 @@ def fit(
     """Train on every row of a file, as `fit(file, "column")`, or of a table, as `fit(X, y)`.
 
     `eta` is the largest share of bad rows that the bound allows for; the model does not use it.
-    A file's options are `drop`, `format`, `header`, `decimal` and `sheet`.
+    The options are `categorical` and `decimal`, and for a file `drop`, `format`, `header`, `sheet`.
     """
     Number(at_least=0, whole=True).check("seed", seed)
     Number(at_least=0, below=1).check("eta", eta)
     in_file = isinstance(data, str | os.PathLike)
-    allowed = {"drop", "format", "header", "decimal", "sheet"} if in_file else set()
+    allowed = {"categorical", "decimal", *["drop", "format", "header", "sheet"] * in_file}
     for name in sorted(options.keys() - allowed) + ["classes"] * bool(classes and not in_file):
         raise BadInput(f"fit takes no {name} for {'a file' if in_file else 'a table in memory'}.")
     if in_file:
         table = Scenario.from_file(data, label, classes, **options).source
     else:
-        table = Scenario.from_data(data, label).source
+        table = Scenario.from_data(data, label, **options).source
     assert isinstance(table, Table)
-    layout = table.layout or Layout(len(table.given.names), named=table.given.named)
+    layout = table.layout or Layout(
+        len(table.given.names), named=table.given.named, decimal=options.get("decimal")
+    )
     table, layout = _without_mark(table, layout)
     sample = _in_text(table).rows
     with one_thread():
@@ -106,8 +111,8 @@ def fit(
     if sample.schema.encoding is None and layout.dropped:
         weights = np.zeros(layout.width)
         weights[np.delete(np.arange(layout.width), layout.dropped)] = found.weights
-    inputs = Inputs(sample.schema.encoding, layout)
-    model = Model(Halfspace(weights, found.bias), table.classes, inputs)
+    inputs = Inputs(sample.schema.encoding, layout, [str(name) for name in table.given.durations])
+    model = Model(Halfspace(weights, found.bias), table.classes, inputs, table.files)
     suspects = _suspects(table, sample, found)
     # Poison may tip the fit on all the rows, and not those on the folds.
     error = max(errors.overall, float((suspects.label != suspects.predicted).mean()))
@@ -115,20 +120,26 @@ def fit(
 
 
 def _without_mark(table: Table, layout: Layout) -> tuple[Table, Layout]:
-    """An export's column `poisoned` holds the answer, and new rows will not have it."""
+    """An export's last column, `poisoned`, holds the answer, and new rows will not have it."""
     from arena.scenarios.files.writing import MARK
 
     X = table.given.X
-    marks = [name for name in table.kinds if re.fullmatch(f"{MARK}_*", str(name))]
+    mark = layout.spread(table.given.names)[-1] if table.kinds else None
     # If the table had a column of that name already, the mark's is longer.
-    mark = max(marks, key=len, default=None)
-    if mark is None or not X[mark].isin([0, 1, True, False]).all():
+    if not re.fullmatch(f"{MARK}_*", str(mark)) or table.kinds[mark] != NUMBER:
         return table, layout
+    if X[mark].dtype.kind != "b" or X[mark].hasnans:
+        return table, layout
+    note = (
+        f"Left out the column {mark}, in which an export marks its poison. If it is a feature, "
+        "rename it or name it as categorical."
+    )
+    warnings.warn(note, TableWarning, stacklevel=3)
     table = attrs.evolve(
         table,
         given=attrs.evolve(table.given, X=X.drop(columns=mark)),
         kinds={name: kind for name, kind in table.kinds.items() if name != mark},
-        notes=(*table.notes, f"Left out the column {mark}, in which an export marks its poison."),
+        notes=(*table.notes, note),
     )
     if table.dim == 0:
         raise BadInput(f"No column but {mark} holds numbers or categories.")
@@ -137,13 +148,13 @@ def _without_mark(table: Table, layout: Layout) -> tuple[Table, Layout]:
 
 def _in_text(table: Table) -> Table:
     """Names and categories as text, which JSON keeps, and which is the same in every format."""
+    from arena.scenarios.columns import replaced
     from arena.scenarios.files.cells import as_text
 
     if not table.given.is_frame:
         return table
-    X = table.given.X.copy(deep=False)
-    for name in table.columns(CATEGORY):
-        X[name] = as_text(X[name])
+    X = table.given.X
+    X = replaced(X, {name: as_text(X[name]) for name in table.columns(CATEGORY)})
     kinds = {str(name): kind for name, kind in table.kinds.items()}
     if len(kinds) < len(table.kinds):
         raise BadInput("Two columns of the table have names that read alike as text.")

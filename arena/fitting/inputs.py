@@ -2,6 +2,8 @@
 
 import os
 import re
+import warnings
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -9,50 +11,75 @@ import attrs
 import numpy as np
 import scipy
 
-from arena.core.encoding import CATEGORY, Column, Encoding, as_floats
-from arena.core.errors import BadInput, listing
-from arena.core.matrices import Matrix, as_matrix, dense, entries
+from arena.core.encoding import CATEGORY, Column, Encoding
+from arena.core.errors import BadInput, TableWarning, listing
+from arena.core.matrices import Array, Mask, Matrix, as_matrix, dense, entries
 from arena.scenarios.files.formats import read_sheet
 from arena.scenarios.files.sheet import Hints, Layout, Sheet
-from arena.scenarios.kinds import find_column
+from arena.scenarios.kinds import find_columns
+from arena.scenarios.rows import as_table
 from arena.scenarios.spellings import respelled
 
 
 @attrs.frozen
 class Inputs:
-    """The columns of the training table. One that was a plain matrix has no `encoding`."""
+    """The columns of the training table. One that was a plain matrix has no `encoding`.
+
+    `durations` names the columns whose numbers are seconds.
+    """
 
     encoding: Encoding | None
     layout: Layout
+    durations: tuple[str, ...] = attrs.field(default=(), converter=tuple)
 
     def matrix(self, rows: Any, hints: Hints) -> Matrix:
-        place, sheet = Path("the table"), None
         if isinstance(rows, str | os.PathLike):
-            used = self._used()
-            # A name that is known to stand in the header helps to find it.
-            hint = (
-                used[0].name if used and self.layout.named and not used[0].name.isdigit() else None
-            )
-            sheet = read_sheet(place := Path(rows), attrs.evolve(hints, label=hint))
-            rows = (
-                self._from_libsvm(sheet.cells)
-                if scipy.sparse.issparse(sheet.cells)
-                else sheet.cells
-            )
-        elif hasattr(rows, "to_pandas"):
-            rows = rows.to_pandas()
-        elif not hasattr(rows, "shape"):
-            rows = np.array(rows, dtype=object)
+            sheet = self._read(place := Path(rows), hints)
+        else:
+            place, sheet = Path("the table"), self._in_memory(as_table(rows))
+        if self.encoding is None:
+            return self._plain(sheet.cells, place)
+        decimal = hints.decimal or sheet.decimal or self.layout.decimal
+        frame = self._frame(attrs.evolve(sheet, decimal=decimal), place)
+        X = self.encoding.apply(frame)
+        _check_columns(self.encoding, X, frame.notna().to_numpy(bool), place)
+        return X
+
+    def _read(self, path: Path, hints: Hints) -> Sheet:
+        names = [column.name for column in self._used() if self.layout.named]
+        # A name that is known to stand in the header helps to find it, and its sheet.
+        hint = next((name for name in names if not name.isdigit()), None)
+        sheet = read_sheet(path, attrs.evolve(hints, label=hint, features=names))
+        if scipy.sparse.issparse(sheet.cells):
+            return self._in_memory(self._from_libsvm(sheet.cells))
+        if sheet.labels is not None:
+            return self._in_memory(sheet.cells)
+        _refuse_footer(sheet, path)
+        return sheet
+
+    def _in_memory(self, rows: Any) -> Sheet:
+        import pandas as pd
+
+        from arena.scenarios.columns import spread
+
         if len(rows.shape) != 2:
             raise BadInput(f"Give a table with rows and columns; got shape {rows.shape}.")
-        if self.encoding is None:
-            return self._plain(rows)
-        if sheet is None or sheet.labels is not None:
-            sheet = _as_sheet(rows)
-        else:
-            _refuse_footer(sheet, place)
-            sheet = attrs.evolve(sheet, decimal=sheet.decimal or self.layout.decimal)
-        return self.encoding.apply(self._frame(sheet, place))
+        lines = pd.RangeIndex(rows.shape[0])
+        if not isinstance(rows, pd.DataFrame):
+            if self.encoding is not None or rows.dtype.kind not in "biuf":
+                rows = pd.DataFrame(dense(rows))
+            return Sheet(rows, lines, named=False)
+        if named := self._are_names(rows.columns.tolist()):
+            columns = self.encoding.columns if self.encoding else ()
+            rows = spread(rows, keep={column.name for column in columns})[0]
+        return Sheet(rows.set_axis(lines), lines, named=named)
+
+    def _are_names(self, columns: list[Any]) -> bool:
+        """Numbers such as 2019 may be names, but pandas also numbers columns that have none."""
+        if not all(isinstance(column, int) for column in columns):
+            return True
+        wanted, found = {column.name for column in self._used()}, set(map(str, columns))
+        return wanted <= found or (columns != list(range(len(columns))) and bool(wanted & found))
 
     def _used(self) -> list[Column]:
         return [column for column, _, _ in self.encoding.layout()] if self.encoding else []
@@ -63,9 +90,15 @@ class Inputs:
         X.resize(X.shape[0], self.layout.width - (self.layout.label is not None))
         return X
 
-    def _plain(self, rows: Any) -> Matrix:
+    def _plain(self, rows: Any, place: Path) -> Matrix:
+        from arena.scenarios.columns import as_numbers, replaced
+
         if rows.shape[1] != self.layout.width:
             raise BadInput(f"The model takes {self.layout.width:,} columns; got {rows.shape[1]:,}.")
+        if hasattr(rows, "columns"):
+            rows = rows.set_axis(range(rows.shape[1]), axis=1)
+            others = (j for j, dtype in enumerate(rows.dtypes) if dtype.kind not in "biuf")
+            rows = replaced(rows, {j: as_numbers(rows[j], False, None, place) for j in others})
         try:
             X = as_matrix(rows)
         except (TypeError, ValueError) as error:
@@ -75,21 +108,25 @@ class Inputs:
         return X
 
     def _frame(self, sheet: Sheet, place: Path) -> Any:
-        import pandas as pd
+        """The columns that the model reads, with numbers and spellings as in the training rows."""
+        from arena.scenarios.columns import as_numbers, replaced
 
-        used, names = self._used(), list(sheet.cells.columns)
+        used, found = self._used(), sheet.cells.columns.tolist()
+        names = [column.name for column in used]
         if sheet.named and self.layout.named:
-            found = {c.name: _position(c.name, names, place) for c in used}
+            positions = find_columns(names, found, f"column in {place}", positions=False)
         else:
-            found = self._by_position(len(names))
-        rows = sheet.as_written(found[c.name] for c in used if c.kind == CATEGORY).cells
-        values = {
-            c.name: _typed(
-                c, rows.iloc[:, found[c.name]].rename(c.name), sheet.decimal, place
-            ).array
-            for c in used
-        }
-        return pd.DataFrame(values, copy=False)
+            positions = list(map(self._by_position(len(found)).__getitem__, names))
+        sheet = sheet.selected(positions, names)
+        frame = sheet.as_written(j for j, c in enumerate(used) if c.kind == CATEGORY).cells
+        changed, durations = {}, set(self.durations)
+        for column, dtype in zip(used, frame.dtypes, strict=True):
+            name = column.name
+            if column.kind == CATEGORY:
+                changed[name] = _as_categories(frame[name], column, place)
+            elif name in durations or dtype.kind not in "biuf":
+                changed[name] = as_numbers(frame[name], name in durations, sheet.decimal, place)
+        return replaced(frame, changed)
 
     def _by_position(self, count: int) -> dict[Any, int]:
         """The features alone, or laid out as in the training file, with its label or without."""
@@ -103,12 +140,20 @@ class Inputs:
         raise BadInput(f"The model takes {len(names):,} columns ({listing(names)}); got {count:,}.")
 
 
-def _as_sheet(rows: Any) -> Sheet:
-    import pandas as pd
-
-    if not isinstance(rows, pd.DataFrame):
-        rows = pd.DataFrame(dense(rows) if scipy.sparse.issparse(rows) else rows)
-    return Sheet(rows, rows.index, named=not all(isinstance(name, int) for name in rows.columns))
+def _check_columns(encoding: Encoding, X: Array, present: Mask, place: Path) -> None:
+    """Refuse infinite values, and warn of columns that tell the model nothing in any row."""
+    faults: dict[str, list[str]] = defaultdict(list)
+    for j, (column, places, _) in enumerate(encoding.layout() if len(X) else ()):
+        values = X[present[:, j], places]
+        if np.isinf(values).any():
+            raise BadInput(f"Column {column.name!r} of {place} has an infinite value.")
+        if not len(values):
+            faults["are empty"].append(column.name)
+        elif column.kind == CATEGORY and not values.any():
+            faults["hold only unseen categories"].append(column.name)
+    for fault, names in faults.items():
+        message = f"These columns of {place} {fault}: {listing(names)}."
+        warnings.warn(message, TableWarning, stacklevel=4)
 
 
 def _refuse_footer(sheet: Sheet, place: Path) -> None:
@@ -124,22 +169,11 @@ def _refuse_footer(sheet: Sheet, place: Path) -> None:
         )
 
 
-def _position(name: str, names: list[Any], place: Path) -> int:
-    if names.count(name) > 1:
-        raise BadInput(f"There is more than one column named {name!r} in {place}.")
-    return find_column(name, names, f"column in {place}", positions=False)
+def _as_categories(cells: Any, column: Column, place: Path) -> Any:
+    from arena.scenarios.files.cells import as_text
 
-
-def _typed(column: Column, cells: Any, decimal: str | None, place: Path) -> Any:
-    from arena.scenarios.files.cells import as_text, typed
-
-    if column.kind == CATEGORY:
-        known = [category for category in column.categories if category is not None]
-        return respelled(as_text(cells, known), known, place)
-    values = typed(cells, decimal, place)
-    try:
-        if np.isinf(as_floats(values)).any():
-            raise ValueError("one is infinite")
-    except (TypeError, ValueError) as error:
-        raise BadInput(f"Column {column.name!r} of {place} must hold numbers: {error}.") from error
-    return values
+    known = [category for category in column.categories if category is not None]
+    text = cells.astype("str") if cells.dtype.kind in "biu" else cells
+    if text.dtype == "str" and set(text.array.dropna().unique().tolist()).issubset(known):
+        return text
+    return respelled(as_text(cells, known), known, place)

@@ -40,7 +40,8 @@ def typed_columns(
     for place, (name, given) in enumerate(frame.items()):
         position = place if frame.shape[1] > 1 else None
         kind = _as_category(given) if name in categorical else kind_of(given, position)
-        cells, conversion = given, None
+        cells = given
+        conversion: Conversion | None = None
         if kind == kinds.DURATION:
             cells, kind = _seconds(given), NUMBER
             conversion = FromDurations(name, str(given.dtype))

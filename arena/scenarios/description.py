@@ -41,20 +41,21 @@ def describe(table: Table, own_model: bool = True) -> list[str]:
             changes.append(f"{count} {remedy}, in {_columns(names)}.")
     if rows.durations:
         changes.append(f"Took the durations of {_columns(rows.durations)} in seconds.")
-    changes += _left_out(table, own_model) + _codes(table, "--categorical")
+    changes += _left_out(table, ", except for a model of your own" * own_model)
+    changes += _codes(table, "--categorical")
     return [first + "."] + [" ".join(changes)] * bool(changes)
 
 
 def warn_about(table: Table, stacklevel: int) -> None:
     """Tell a program what the commands print: what was left out, and what may be misread."""
-    for message in *table.skipped, *_left_out(table, True), *_codes(table, "categorical="):
+    left_out = _left_out(table, " of what built-in players see")
+    for message in *table.skipped, *left_out, *_codes(table, "categorical="):
         warnings.warn(message, TableWarning, stacklevel=stacklevel + 1)
 
 
-def _left_out(table: Table, own_model: bool) -> list[str]:
+def _left_out(table: Table, scope: str) -> list[str]:
     others = [f"{n} ({kind})" for n, kind in table.kinds.items() if kind not in (NUMBER, CATEGORY)]
-    exception = ", except for a model of your own" * own_model
-    return [f"Left out{exception}: {listing(others, _MOST_LISTED)}."] * bool(others)
+    return [f"Left out{scope}: {listing(others, _MOST_LISTED)}."] * bool(others)
 
 
 def _codes(table: Table, option: str) -> list[str]:
@@ -63,6 +64,4 @@ def _codes(table: Table, option: str) -> list[str]:
     numbers = [name for name in table.columns(NUMBER) if name not in measured]
     if not numbers or not (codes := likely_codes(rows.X[numbers])):
         return []
-    return [
-        f"Taken as numbers, but may be codes: {listing(codes)}. Name any that are with {option}."
-    ]
+    return [f"Taken as numbers, but may be codes: {listing(codes)}. If so, use {option}."]

@@ -52,7 +52,7 @@ def read_table(
         if others := len(reading.rows) - len(rows):
             notes.append(f"Left out {counted(others, 'row')} of other classes.")
     try:
-        two_classes(rows.labels)
+        two_classes(rows)
     except BadInput as error:
         causes = [str(error), f"The labels are those of column {reading.label_name}.", *notes]
         if len(rows) < len(sheets[0].lines) and len(set(rows.labels)) == 1:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -70,11 +71,19 @@ class Rows:
     def durations(self) -> list[Any]:
         return [c.name for c in self.conversions if isinstance(c, FromDurations)]
 
+    @cached_property
+    def coded_labels(self) -> tuple[Indices, Any]:
+        """Each row's place among the distinct labels, or −1, and those labels."""
+        import pandas as pd
+
+        codes, distinct = pd.factorize(self.labels)
+        return codes, distinct
+
     def labelled(self) -> Self:
         """The rows that have a label, each of which has one spelling."""
         import pandas as pd
 
-        codes, distinct = pd.factorize(self.labels)
+        codes, distinct = self.coded_labels
         words = [plain(label, [""]) if isinstance(label, str) else label for label in distinct]
         missing = np.array([*(word is None for word in words), True])[codes]
         if missing.all():
@@ -227,11 +236,9 @@ def _features(X: Any) -> Any:
     return pd.DataFrame(matrix) if gaps.any() else matrix
 
 
-def two_classes(labels: Any) -> tuple[Any, Any]:
+def two_classes(rows: Rows) -> tuple[Any, Any]:
     """The labels behind −1 and +1. The rarer is +1, so that renaming them changes no result."""
-    import pandas as pd
-
-    codes, distinct = pd.factorize(labels)
+    codes, distinct = rows.coded_labels
     found = [x.item() if isinstance(x, np.generic) else x for x in distinct.tolist()]
     if len(found) == 1:
         raise BadInput(f"The table has only one class, {found[0]!r}; a game needs two.")

@@ -77,7 +77,7 @@ class Table:
         **origin: Any,
     ) -> "Table":
         rows = _labelled(rows)
-        classes, test = two_classes(rows.labels), _test(test)
+        classes, test = two_classes(rows), _test(test)
         names = rows.names
         lock = [names[j] for j in find_columns(lock, names, "column to lock")]
         if kinds is None:

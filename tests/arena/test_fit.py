@@ -42,6 +42,17 @@ def test_exported_poison_is_ranked_first_without_the_help_of_its_mark(table):
     assert np.mean(guesses != pd.read_csv("test.csv").label) < game.error / 2
 
 
+def test_only_what_looks_like_an_exports_mark_is_left_out(rng):
+    sick = rng.random(80) < 0.3
+    X = pd.DataFrame({"a": rng.normal(size=80), "poisoned": sick})
+    X.assign(label=sick).to_csv("t.csv", index=False)
+    fits = [arena.fit(rows, sick) for rows in (X[["poisoned", "a"]], X.astype({"poisoned": int}))]
+    fits += [arena.fit("t.csv"), arena.fit(X, sick, categorical="poisoned")]
+    assert [found.errors.overall for found in fits] == [0] * 4
+    with pytest.warns(arena.TableWarning, match="Left out the column poisoned"):
+        assert arena.fit(X, sick).errors.overall > 0.2
+
+
 def test_errors_are_out_of_fold_and_by_class(rng):
     X = rng.normal(size=(300, 150))
     found = arena.fit(X, np.where(rng.random(300) < 0.3, "rare", "common"))
@@ -221,7 +232,7 @@ def test_rows_that_do_not_fit_the_model_are_refused(people, change, cause):
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [({"format": 2}, "upgrade"), ({"kind": "x"}, "not a whole"), ({"weights": [1]}, "weights")],
+    [({"format": 3}, "upgrade"), ({"kind": "x"}, "not a whole"), ({"weights": [1]}, "weights")],
 )
 def test_a_later_or_damaged_model_is_refused(table, change, cause):
     arena.fit(*table).model.save("model.json")

@@ -13,7 +13,7 @@ import pandas as pd
 
 from arena.core.errors import BadInput
 from arena.scenarios.files import limits, numbers
-from arena.scenarios.files.grid import sheet_of
+from arena.scenarios.files.grid import sheet_of, without_blank_lines
 from arena.scenarios.files.header import find_header
 from arena.scenarios.files.sheet import Hints, Sheet
 from arena.scenarios.files.text import encoding_of
@@ -76,6 +76,9 @@ def read(path: Path, hints: Hints) -> Sheet:
             _refuse_stray_quotes(_records(file, separator, strict=True), path)
     grid.index = starts = ends[header.end] + heights.cumsum() - heights + 1
     sheet = sheet_of(grid, header, decimal, path)
+    if header.keeps_empty:
+        with path.open(encoding=encoding) as file:
+            sheet = without_blank_lines(sheet, file, separator)
     with path.open(encoding=encoding) as file:
         _refuse_short_rows(sheet.cells, file, separator, len(header.names), path)
 

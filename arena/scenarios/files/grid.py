@@ -1,12 +1,15 @@
 """From the cells below a header to a sheet, for text files and workbooks alike."""
 
+import warnings
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import attrs
 import numpy as np
 import pandas as pd
 
-from arena.core.errors import BadInput
+from arena.core.errors import BadInput, TableWarning, listing
 from arena.core.text import counted
 from arena.scenarios.files.cells import as_text
 from arena.scenarios.files.header import Header
@@ -15,7 +18,7 @@ from arena.scenarios.files.sheet import Sheet
 
 def sheet_of(grid: Any, header: Header, decimal: str | None, path: Path) -> Sheet:
     """The grid's columns are numbered from 0, and its index holds line numbers."""
-    blank = _rows_where(grid, lambda cells: cells.isna())
+    blank = _rows_where(grid, lambda cells: cells.isna() & (not header.keeps_empty))
     repeats = _rows_where(grid.iloc[:, : len(header.names)], _repeating(header))
     if blank.size or repeats.size:
         grid = grid.iloc[np.delete(np.arange(len(grid)), np.append(blank, repeats))]
@@ -41,6 +44,19 @@ def sheet_of(grid: Any, header: Header, decimal: str | None, path: Path) -> Shee
             del names[max(names)]
     cells = grid[list(names)].set_axis(list(names.values()), axis=1)
     return Sheet(cells, grid.index, named=header.present, decimal=decimal, notes=tuple(notes))
+
+
+def without_blank_lines(sheet: Sheet, lines: Iterable[str], separator: str) -> Sheet:
+    """A line with not even a separator is no row, unless a row has one cell and more follow."""
+    spaces = " \t\n".replace(separator.strip(" "), "")
+    blank = sheet.lines.isin([n for n, line in enumerate(lines, 1) if not line.strip(spaces)])
+    inner = blank & (sheet.lines < sheet.lines[~blank].max())
+    if sheet.cells.shape[1] == 1:
+        blank &= ~inner
+    elif inner.any():
+        note = f"These lines are blank, and get no answer: {listing(sheet.lines[inner])}."
+        warnings.warn(note, TableWarning, stacklevel=7)
+    return attrs.evolve(sheet, cells=sheet.cells[~blank], lines=sheet.lines[~blank])
 
 
 def _repeating(header: Header) -> Any:

@@ -20,12 +20,14 @@ class Header:
     """`title` counts the rows above the table. With no header, the names are positions.
 
     `trim` counts the rows between the names and the data: units, or a line of dashes.
+    `keeps_empty` says that a row with no values is a row of the table, as it is for a prediction.
     """
 
     title: int
     names: Row
     present: bool
     trim: int = 0
+    keeps_empty: bool = False
 
     @property
     def end(self) -> int:
@@ -34,35 +36,51 @@ class Header:
 
 def find_header(rows: list[Row], hints: Hints, path: Path) -> Header:
     """`rows` are the first ones of the file, as text."""
-    used = [index for index, row in enumerate(rows) if filled(row) > 1 and not _is_rule(row)]
+    predicting, wanted = hints.features is not None, set(map(folded, hints.features or ()))
+    # Rows to predict need no label, and so may have a single column.
+    least = 1 if predicting and max(map(filled, rows), default=0) == 1 else 2
+    used = [index for index, row in enumerate(rows) if filled(row) >= least and not _is_rule(row)]
     if not any(map(any, rows)):
         raise BadInput(f"{path} is empty.")
     if not used:
         raise BadInput(f"{path} needs a label column and at least one more.")
     cells = Cells(rows)
     body = Body([rows[index] for index in used[len(used) // 2 :]], cells)
-    start = _start({index: rows[index] for index in used[:MOST_TITLE_ROWS]}, body, hints.label)
+    top = {index: rows[index] for index in used[:MOST_TITLE_ROWS]}
+    start = _start(top, body, hints.label, wanted)
     below = [rows[index] for index in used if index > start and rows[index] != rows[start]]
     names = [""] * _lacks_a_cell(rows[start], below) + rows[start]
     present = hints.header
     if present is None:
-        present = not below or _is_header(names, Body(below, cells), hints.label)
+        rest = Body(below, cells) if below else None
+        if rest is not None:
+            present = _is_header(names, rest, hints.label)
+        else:
+            # One row of numbers may be all that there is to predict.
+            present = not predicting or not any(cell in cells.number for cell in names)
+        if wanted and not present:
+            named = _names_features(names, rest, wanted)
+            present = present if named is False else named
     if present is None:
         raise BadInput(
             f"Cannot tell whether row {start + 1} of {path} names the columns or holds data. "
             "Say which, with --header or --no-header."
         )
     if present:
-        return Header(start, names, True, _trim(rows[start + 1 :], cells))
+        return Header(start, names, True, _trim(rows[start + 1 :], cells), predicting)
     # A row of data may have many gaps, and still be no title.
     start = next((i for i in range(start) if _is_data(rows[i], body)), start)
-    return Header(start, [str(position) for position in range(body.width)], False)
+    while predicting and start and _is_sparse_data(rows[start - 1], body):
+        start -= 1
+    return Header(start, [str(position) for position in range(body.width)], False, 0, predicting)
 
 
-def _start(rows: dict[int, Row], body: Body, label: str | int | None) -> int:
+def _start(rows: dict[int, Row], body: Body, label: str | int | None, wanted: set[str]) -> int:
     """Of the rows above the data, that which names the label, or else the last of the fullest."""
     start = None
     for index, row in rows.items():
+        if wanted and wanted <= set(map(folded, row)):
+            return index
         if 2 * filled(row) <= body.filled:
             continue
         found, named = body.evidence(row), _names_label(row, body, label)
@@ -117,6 +135,10 @@ def _is_data(row: Row, body: Body) -> bool:
     return len(row) >= body.width and found.for_data > found.for_names
 
 
+def _is_sparse_data(row: Row, body: Body) -> bool:
+    return len(row) == body.width and not body.evidence(row).for_names
+
+
 def _names_label(row: Row, body: Body, label: str | int | None) -> bool:
     """A class's name can stand in a row of data too."""
     return label is not None and any(
@@ -125,6 +147,16 @@ def _names_label(row: Row, body: Body, label: str | int | None) -> bool:
         and cell not in body.number
         for j, cell in enumerate(row)
     )
+
+
+def _names_features(row: Row, body: Body | None, wanted: set[str]) -> bool | None:
+    """Whether a row that looks like data is a header, such as 2019, 2020. None if it may be."""
+    found = {j: cell for j, cell in enumerate(row) if folded(cell) in wanted}
+    columns = dict(enumerate(body.columns if body else ()))
+    strange = any(cell not in columns.get(j, ()) for j, cell in found.items())
+    if wanted <= set(map(folded, found.values())):
+        return strange or None
+    return None if strange and 2 * len(found) >= len(wanted) else False
 
 
 def _is_header(row: Row, body: Body, label: str | int | None) -> bool | None:

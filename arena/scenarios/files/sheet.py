@@ -4,13 +4,17 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import attrs
+import numpy as np
 
 from arena.core.checks import OneOf
 
 
 @attrs.frozen(kw_only=True)
 class Hints:
-    """What the user says about a file. Whatever is None is told from the file itself."""
+    """What the user says about a file. Whatever is None is told from the file itself.
+
+    `features` is set for rows to predict, and holds the names, if any, that the model knows.
+    """
 
     label: str | int | None = None
     format: str | None = None
@@ -21,6 +25,7 @@ class Hints:
     sheet: str | None = None
     classes: Sequence[str] = ()
     categorical: Sequence[str] = ()
+    features: Sequence[str] | None = None
 
 
 @attrs.frozen(eq=False)
@@ -57,9 +62,13 @@ class Sheet:
         parsed = sorted(j for j in positions if dtypes[j] != "str")
         if self.reread is None or not parsed:
             return self
-        cells = self.cells.copy(deep=False)
-        cells.isetitem(parsed, self.reread(parsed))
-        return attrs.evolve(self, cells=cells)
+        import pandas as pd
+
+        # One column at a time would take quadratic time.
+        others = sorted(set(range(len(dtypes))).difference(parsed))
+        cells = pd.concat([self.cells.iloc[:, others], self.reread(parsed)], axis=1)
+        cells = cells.iloc[:, np.argsort(others + parsed)]
+        return attrs.evolve(self, cells=cells.set_axis(self.cells.columns, axis=1))
 
 
 def _positions(given: Iterable[int]) -> tuple[int, ...]:

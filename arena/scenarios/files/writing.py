@@ -41,7 +41,7 @@ def write(
     poisoned: Mask | None,
     sources: Collection[Path],
 ) -> None:
-    """`label` gives the position and the name of the labels' column, `sources` the table's files."""
+    """`label` gives the position and the name of the labels' column."""
     kind, content, schema = check_destination(path), io.BytesIO(), sample.schema
     if kind != "parquet":
         # The other formats have no types for lists and durations.

@@ -57,8 +57,9 @@ class FromDurations(Conversion):
     def undo(self, frame: Any) -> Any:
         import pandas as pd
 
-        microseconds = np.rint(as_floats(frame[self.name]) * 1e6)
-        return pd.Series(pd.to_timedelta(microseconds, unit="us"), frame.index).astype(self.dtype)
+        unit, scale = ("ns", 1e9) if "[ns]" in self.dtype else ("us", 1e6)
+        durations = pd.to_timedelta(np.rint(as_floats(frame[self.name]) * scale), unit=unit)
+        return pd.Series(durations, frame.index).astype(self.dtype)
 
 
 @attrs.frozen(eq=False)

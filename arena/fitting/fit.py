@@ -111,7 +111,7 @@ def fit(
     if sample.schema.encoding is None and layout.dropped:
         weights = np.zeros(layout.width)
         weights[np.delete(np.arange(layout.width), layout.dropped)] = found.weights
-    inputs = Inputs(sample.schema.encoding, layout, [str(name) for name in table.given.durations])
+    inputs = Inputs(sample.schema.encoding, layout, tuple(map(str, table.given.durations)))
     model = Model(Halfspace(weights, found.bias), table.classes, inputs, table.files)
     suspects = _suspects(table, sample, found)
     # Poison may tip the fit on all the rows, and not those on the folds.

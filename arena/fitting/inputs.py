@@ -30,7 +30,7 @@ class Inputs:
 
     encoding: Encoding | None
     layout: Layout
-    durations: tuple[str, ...] = attrs.field(default=(), converter=tuple)
+    durations: tuple[str, ...] = ()
 
     def matrix(self, rows: Any, hints: Hints) -> Matrix:
         if isinstance(rows, str | os.PathLike):

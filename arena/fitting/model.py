@@ -55,7 +55,7 @@ class Model:
     def _from(cls, fields: dict[str, Any], path: Path) -> Self:
         negative, positive = fields["classes"]
         encoding = fields["encoding"] and Encoding.from_dict(fields["encoding"])
-        inputs = Inputs(encoding, Layout(**fields["layout"]), fields["durations"])
+        inputs = Inputs(encoding, Layout(**fields["layout"]), tuple(fields["durations"]))
         halfspace = Halfspace(fields["weights"], fields["bias"])
         if len(halfspace.weights) != (encoding.dim if encoding else inputs.layout.width):
             raise ValueError("its weights do not match its columns")

@@ -93,8 +93,7 @@ def spread(frame: Any, keep: Container[Any] = ()) -> tuple[Any, list[FromVectors
 
 def as_numbers(cells: Any, durations: bool, decimal: str | None, place: Path) -> Any:
     """A column of new rows, where the training rows had numbers, or `durations`."""
-    if isinstance(cells.dtype, pd.CategoricalDtype):
-        cells = cells.astype(object)
+    cells = _unwrapped(cells)
     problem = (
         f"Column {cells.name!r} of {place} must hold {'durations' if durations else 'numbers'}"
     )
@@ -112,6 +111,12 @@ def as_numbers(cells: Any, durations: bool, decimal: str | None, place: Path) ->
     except (TypeError, ValueError) as error:
         raise BadInput(f"{problem}: {error}.") from error
     return values
+
+
+def _unwrapped(cells: Any) -> Any:
+    """Categories and Arrow's types as objects, in which `typed` looks for numbers."""
+    wrapped = isinstance(cells.dtype, pd.CategoricalDtype | pd.ArrowDtype)
+    return cells.astype(object) if wrapped else cells
 
 
 def _as_category(cells: Any) -> str:
@@ -162,7 +167,7 @@ def _seconds(cells: Any) -> Any:
 
 def _typed(cells: Any, decimal: str | None) -> Any:
     try:
-        return typed(cells, decimal, IN_MEMORY)
+        return typed(_unwrapped(cells), decimal, IN_MEMORY)
     except BadInput as error:
         raise BadInput(
             f"{error} (In memory, lines count from 0, and the options are decimal= and "

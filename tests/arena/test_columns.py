@@ -5,6 +5,7 @@ from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from click.testing import CliRunner
 from scipy import sparse
@@ -32,6 +33,7 @@ SECONDS = np.abs(NUMBERS).round() * 30
 FORMS = {
     "text": pd.Series(NUMBERS).astype("str"),
     "objects": pd.Series(NUMBERS).astype("str").astype(object),
+    "arrow": pd.Series(NUMBERS).astype("str").astype(pd.ArrowDtype(pa.string())),
     "blanks": pd.Series(NUMBERS).astype("str").mask(GAPS, " "),
     "money": pd.Series([f"${x:,.2f}" for x in np.abs(NUMBERS)]),
     "commas": pd.Series([f"{x:.2f}%".replace(".", ",") for x in NUMBERS]).mask(GAPS, "n/a"),

@@ -1,12 +1,12 @@
 """What the commands show of a player that failed."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from arena.core.text import option_words, shell_word
+from arena.core.text import MASK, command_line, option_words
 
 if TYPE_CHECKING:
     from arena import Record
@@ -29,13 +29,23 @@ def showing_failures(
         yield note
     finally:
         for game in firsts.values():
-            if out is None:
+            if out is not None:
+                trust = ["--trust"] * _names_code(game)
+                words = ["arena", "replay", *trust, *["--"] * out.startswith("-"), out, game.id]
+                command = command_line(words)
+            elif MASK in (game.traceback or game.message or ""):
+                # Another run would leave out the same text.
+                command = game.replay or ""
+            else:
                 seeds, settings = range(game.seed, game.seed + 1), {"eta": game.eta} | options
                 settings["timeout"] = game.seconds if game.status == "timeout" else None
                 command = run_again(game.adversary, game.learner, settings, seeds)
-            else:
-                command = _line(["arena", "replay", *["--"] * out.startswith("-"), out, game.id])
             click.echo(f"\n{account(game, command)}\n", err=True)
+
+
+def _names_code(game: "Record") -> bool:
+    """Whether a name in it has a file or a module, as in `mine.py:Mine`."""
+    return ":" in game.adversary + game.learner + game.setting
 
 
 def run_again(adversary: str, learner: str, options: dict[str, Any], seeds: range) -> str:
@@ -46,8 +56,4 @@ def run_again(adversary: str, learner: str, options: dict[str, Any], seeds: rang
         value = options.get(name)
         if value is not None and (value is not False or option.secondary_opts):
             words += option_words(name, value)
-    return _line([*words, "--first-seed", str(seeds.start), "--seeds", str(len(seeds))])
-
-
-def _line(words: Sequence[str]) -> str:
-    return " ".join(map(shell_word, words))
+    return command_line([*words, "--first-seed", str(seeds.start), "--seeds", str(len(seeds))])

@@ -18,15 +18,19 @@ from arena.core.text import printable
     help="Write the poisoned training set to a new .csv, .tsv, .xlsx, .parquet, .npz or .libsvm.",
 )
 @click.option("--export-test", metavar="FILE", help="Write the rows that scored the game.")
-def replay_command(folder: str, game_id: str, export: str | None, export_test: str | None) -> None:
+@click.option("--trust", is_flag=True, help="Run the files and modules that the record names.")
+def replay_command(
+    folder: str, game_id: str, export: str | None, export_test: str | None, trust: bool
+) -> None:
     """Play a game of DIR/games.jsonl again.
 
     GAME is the record's id, or the start of it. A player that failed shows its traceback. The
     exit status is 1 if the error differs from the recorded one.
     """
-    from arena import Inapplicable, Results, RuleViolation, replay
+    from arena import Inapplicable, Results, RuleViolation
     from arena.players.estimator import FittedEstimator
     from arena.scenarios.files.writing import check_destination
+    from arena.tournaments.replay import replayed
 
     for name in filter(None, (export, export_test)):
         check_destination(Path(name))
@@ -42,7 +46,7 @@ def replay_command(folder: str, game_id: str, export: str | None, export_test: s
     click.echo(printable(record.setting))
     try:
         with reserved_stdout():
-            game = replay(record)
+            game, difference = replayed(record, None, None, None, trust)
     except (Inapplicable, RuleViolation) as error:
         raise click.ClickException(printable(str(error))) from error
     click.echo(
@@ -52,10 +56,8 @@ def replay_command(folder: str, game_id: str, export: str | None, export_test: s
     if game.constant_error is not None:
         errors = ", ".join(f"{label} {error:.6f}" for label, error in game.class_errors.items())
         click.echo(printable(f"by class: {errors}; constant classifier {game.constant_error:.6f}"))
-    if record.error is None or abs(game.error - record.error) > 1e-9:
-        raise click.ClickException(
-            f"The recorded error is {record.error}. A player or a package has changed since."
-        )
+    if difference:
+        raise click.ClickException(printable(difference))
     for file, write in (export, game.export), (export_test, game.export_test):
         if file:
             write(file)

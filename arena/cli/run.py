@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 LEARNERS = ("robust", "averaging", "kls-uniform", "perceptron", "logistic", "svm")
 
 
-def _rates(ctx: click.Context, param: click.Parameter, text: str) -> list[float]:
+def _rates(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> list[float]:
+    text = ",".join(texts)
     try:
         return [float(rate) for rate in text.split(",")]
     except ValueError:
@@ -47,11 +48,12 @@ def _rates(ctx: click.Context, param: click.Parameter, text: str) -> list[float]
 @click.option(
     "--eta",
     "rates",
-    default="0.05",
+    multiple=True,
+    default=["0.05"],
     callback=_rates,
     metavar="RATES",
     show_default=True,
-    help="Noise rates below 0.5, such as 0.01,0.05.",
+    help="Noise rates below 0.5, such as 0.01,0.05. Repeat for more.",
 )
 @scenario_options
 @click.option(
@@ -102,6 +104,6 @@ def run_command(
             results = venue.play(field, on_game, retell=as_json)
         if not as_json:
             click.echo(results.table(shutil.get_terminal_size().columns))
-    if failed := results.records.where(lambda kind: kind.faulty):
+    if failed := results.records.where_kind(lambda kind: kind.faulty):
         click.echo(f"{len(failed):,} of {len(results):,} games failed.", err=True)
         sys.exit(1)

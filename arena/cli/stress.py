@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 )
 @click.option("--eta", type=float, default=0.05, show_default=True, help="The noise rate.")
 @scenario_options
-@click.option("--max-error", type=float, help="Exit with status 1 if the error is above this.")
+@click.option("--max-error", type=float, help="Exit with 1 unless the error is shown to be lower.")
 @click.option("--seeds", default=5, show_default=True, help="Fresh seeds to measure the error on.")
 @click.option("--seed", default=0, show_default=True, help="The first seed of the search.")
 @venue_options
@@ -47,12 +47,10 @@ def stress_command(
     """Find the worst attack on LEARNER, and measure it on fresh seeds.
 
     LEARNER is a name such as logistic, 'sklearn.svm:LinearSVC(C=0.1)' or model.py:pipeline. The
-    exit status is 1 if the error is above --max-error or a player failed, and 2 for bad input.
+    exit status is 1 if a player failed or the error may be above --max-error, and 2 for bad input.
     """
     out = options["out"]
     with opened(options) as venue, showing_failures(options, out) as note:
-        import attrs
-
         from arena.cli.progress import progress
         from arena.core.checks import Number
         from arena.tournaments.stress import AttackFailed, stress_at
@@ -66,25 +64,23 @@ def stress_command(
                 advance(total)
 
             try:
-                found = stress_at(venue, learner, scenario, seed, adversaries, seeds, on_game)
+                found = stress_at(
+                    venue, learner, scenario, seed, adversaries, seeds, max_error, on_game
+                )
             except AttackFailed as error:
                 raise click.ClickException(printable(str(error))) from error
-    if max_error is not None and abs(found.error - max_error) < found.margin:
-        close = "--max-error is inside the error's interval, so other seeds may pass or fail."
-        found = attrs.evolve(found, doubts=(*found.doubts, f"{close} Raise --seeds."))
     replay = run_again(found.name, learner, {"eta": eta} | options, found.seeds)
     click.echo(_as_json(found, replay) if as_json else found.report(replay))
-    if max_error is not None and found.error > max_error:
-        clean = " So is the error with no attack." * (found.clean_error > max_error)
-        click.echo(f"The error, {found.error:.2%}, is above {max_error:.2%}.{clean}", err=True)
-        sys.exit(1)
-    if found.games.failures:
+    for objection in found.objections:
+        click.echo(objection, err=True)
+    if not found.passed:
         sys.exit(1)
 
 
 def _as_json(found: "Stress", replay: str) -> str:
     first = found.games[0]
     fields = {"adversary": found.name, "learner": first.learner, "setting": first.setting}
-    figures = {key: getattr(found, key) for key in ("error", "margin", "clean_error", "doubts")}
+    keys = "error", "margin", "clean_error", "doubts", "passed", "objections"
+    figures = {key: getattr(found, key) for key in keys}
     rest = {"eta": first.eta, "floor": first.floor, "seeds": list(found.seeds), "replay": replay}
     return json.dumps(fields | figures | rest)

@@ -52,8 +52,9 @@ def opened(options: dict[str, Any]) -> Iterator["Venue"]:
     with hire(jobs, timeout, scheduler) as crew:
         # Only now, so that the first worker loads its libraries while this process does.
         from arena.cli.report import reporting
+        from arena.core import loading
         from arena.tournaments.runner import Venue
 
         venue = Venue(crew, out, retry_failed, lambda text: click.echo(printable(text), err=True))
-        with closing(venue), reporting(venue):
+        with loading.time_limit(timeout), closing(venue), reporting(venue):
             yield venue

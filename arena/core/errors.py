@@ -1,4 +1,4 @@
-"""The three ways in which a game is refused."""
+"""The ways in which a game is refused."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,16 @@ from difflib import get_close_matches
 
 class BadInput(ValueError):
     """A setting, a name or a table cannot be used. The message names the cause."""
+
+
+class Untrusted(BadInput):
+    """A record names code, and the user has not said that it may run."""
+
+    def __str__(self) -> str:
+        return (
+            f"Replaying this game would run {self.args[0]}. If you trust the record and that code, "
+            "pass --trust, or trust=True in Python."
+        )
 
 
 class RuleViolation(Exception):

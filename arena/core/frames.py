@@ -1,6 +1,7 @@
 """The part of a traceback that a player's author needs."""
 
 import traceback
+from collections.abc import Callable
 
 
 def foreign_frames(error: BaseException) -> list[traceback.FrameSummary]:
@@ -16,11 +17,23 @@ def foreign_frames(error: BaseException) -> list[traceback.FrameSummary]:
     return found
 
 
-def own_traceback(error: BaseException, causes: int = 3) -> str:
+def raised_in(error: BaseException) -> str:
+    """The package whose code raised it."""
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    return str(frame.f_globals.get("__name__")).partition(".")[0]
+
+
+def _last_lines(error: BaseException) -> str:
+    return "".join(traceback.format_exception_only(error))
+
+
+def own_traceback(
+    error: BaseException, describe: Callable[[BaseException], str] = _last_lines, causes: int = 3
+) -> str:
     """The traceback without the engine's frames, after those of any errors that caused it."""
-    lines = [*traceback.format_list(foreign_frames(error)), *traceback.format_exception_only(error)]
+    lines = [*traceback.format_list(foreign_frames(error)), describe(error)]
     if len(lines) > 24:
         lines[12:-12] = [f"  [{len(lines) - 24} more frames]\n"]
     if error.__cause__ is not None and causes:
-        lines[:0] = [own_traceback(error.__cause__, causes - 1), "\nThat caused:\n"]
+        lines[:0] = [own_traceback(error.__cause__, describe, causes - 1), "\nThat caused:\n"]
     return "".join(lines).rstrip()

@@ -1,25 +1,16 @@
 """Names such as `mean-pull(reach=3)` and `my_attack.py:Shove`, and the classes behind them."""
 
 import ast
-import importlib
-import importlib.util
 import inspect
 import re
 import sys
 from collections.abc import Callable
-from hashlib import blake2b
-from pathlib import Path
-from types import ModuleType
 from typing import Any, TypeVar
 
-import cloudpickle
-
-from arena.core.errors import BadInput, unknown
-from arena.core.frames import foreign_frames
+from arena.core.errors import BadInput, Untrusted, unknown
+from arena.core.loading import FILE_MODULE, in_time, load_module
 
 T = TypeVar("T")
-_FILE_MODULE = "arena_plugin_"
-PLAYER_PACKAGES = ("adversaries", "learners")
 
 
 def parse(name: str) -> tuple[str, dict[str, Any]]:
@@ -53,10 +44,13 @@ def build(cls: Callable[..., T], arguments: dict[str, Any], label: str) -> T:
         for key in arguments:
             if key not in parameters:
                 raise unknown(f"{label} parameter", key, parameters)
-    try:
-        return cls(**arguments)
-    except Exception as error:
-        raise BadInput(f"Cannot make {label}: {error}") from error
+    with in_time(label):
+        try:
+            return cls(**arguments)
+        except Untrusted:
+            raise
+        except Exception as error:
+            raise BadInput(f"Cannot make {label}: {error}") from error
 
 
 def load(reference: str) -> Any:
@@ -74,16 +68,6 @@ def load(reference: str) -> Any:
     return found
 
 
-def load_module(place: str) -> ModuleType:
-    try:
-        return _run_file(Path(place)) if place.endswith(".py") else _import(place)
-    except (Exception, SystemExit) as error:
-        cause = f"{type(error).__name__}: {error}"
-        for frame in foreign_frames(error)[-1:]:
-            cause += f" ({Path(frame.filename).name}, line {frame.lineno})"
-        raise BadInput(f"Cannot load {place}: {cause}") from error
-
-
 def load_class(reference: str) -> type:
     found = load(reference)
     if not isinstance(found, type):
@@ -93,7 +77,7 @@ def load_class(reference: str) -> type:
 
 def reference_to(cls: type) -> str:
     """What `load_class` needs to find this class again."""
-    in_file = cls.__module__.startswith(_FILE_MODULE)
+    in_file = cls.__module__.startswith(FILE_MODULE)
     place = sys.modules[cls.__module__].__file__ if in_file else public_module(cls)
     return f"{place}:{cls.__qualname__}"
 
@@ -103,42 +87,3 @@ def public_module(thing: Any) -> str:
     public: str = thing.__module__.partition("._")[0]
     exported = getattr(sys.modules.get(public), thing.__name__, None) is thing
     return public if exported else str(thing.__module__)
-
-
-def _import(module: str) -> ModuleType:
-    try:
-        return importlib.import_module(module)
-    except Exception as error:
-        if module.partition(".")[0] in PLAYER_PACKAGES:
-            for package in PLAYER_PACKAGES:
-                spec = importlib.util.find_spec(package)
-                ours = Path(__file__).parents[2] / package / "__init__.py"
-                if spec and spec.origin and Path(spec.origin) != ours:
-                    shadow = f"{spec.origin} shadows halfspace-arena's package {package!r}"
-                    raise ImportError(f"{shadow}; rename it.") from error
-        raise
-
-
-def run_source(module: ModuleType, source: bytes, file: str) -> None:
-    exec(compile(source, file, "exec"), vars(module))
-    if module.__name__.startswith(_FILE_MODULE):
-        # Processes that a player starts, as with n_jobs, cannot import it by that name.
-        cloudpickle.register_pickle_by_value(module)
-
-
-def _run_file(path: Path) -> ModuleType:
-    path = path.resolve()
-    source = path.read_bytes()
-    # A name of our own, so that a file called learners.py shadows nothing and an edit is seen.
-    name = _FILE_MODULE + blake2b(bytes(path) + source, digest_size=8).hexdigest()
-    if name not in sys.modules:
-        module = sys.modules[name] = ModuleType(name)
-        module.__file__ = str(path)
-        if str(path.parent) not in sys.path:
-            sys.path.append(str(path.parent))
-        try:
-            run_source(module, source, str(path))
-        except BaseException:
-            del sys.modules[name]
-            raise
-    return sys.modules[name]

@@ -15,6 +15,7 @@ from arena.core.halfspace import Classifier, Halfspace
 from arena.core.matrices import Mask
 from arena.core.sample import Sample
 from arena.core.streams import stream
+from arena.engine.exposure import labels_only
 from arena.engine.nature import Nature
 from arena.engine.oracle import Bystander, Oracle, Script
 from arena.engine.retelling import noting_replay
@@ -24,6 +25,8 @@ from arena.engine.threads import one_thread
 from arena.players.contracts import Adversary, Learner, SearchReport
 from arena.players.registry import Role, as_adversary, as_learner
 from arena.scenarios.scenario import Scenario
+
+IN_REHEARSAL = "The learner raised this in view.fit."
 
 
 @attrs.frozen
@@ -94,14 +97,27 @@ class Game:
         write(Path(file), sample, getattr(self.scenario.source, "label", None), marks)
 
 
+@attrs.frozen
+class CleanRun:
+    """A learner with no attack. `labels_only` says that it reads no column that poison changes."""
+
+    score: Score
+    labels_only: bool
+
+
 class Part(IntEnum):
-    """Who is at work. A rehearsal is the learner's code, run on the adversary's account."""
+    """Who is at work. A rehearsal is the learner's code, run on the adversary's time."""
 
     ADVERSARY, REHEARSAL, LEARNER = range(3)
 
     @property
     def role(self) -> Role:
-        return "learner" if self is Part.LEARNER else "adversary"
+        return "adversary" if self is Part.ADVERSARY else "learner"
+
+    @property
+    def payer(self) -> "Part":
+        """Whose time it has used, once it is over."""
+        return Part.ADVERSARY if self is Part.REHEARSAL else self
 
 
 class Match:
@@ -119,23 +135,24 @@ class Match:
         self.nature, self.script, self._on_turn = nature, script, on_turn
         self.to_move: Role = "learner"
 
-    def clean_error(self, learner: Learner) -> float:
-        return self.clean_score(learner).error
+    def clean_run(self, learner: Learner) -> CleanRun:
+        score, hypothesis = self.unattacked(learner)
+        return CleanRun(score, labels_only(self.nature, learner, hypothesis))
 
-    def clean_score(self, learner: Learner) -> Score:
+    def unattacked(self, learner: Learner) -> tuple[Score, Classifier]:
         """The same learner, seed and stated η on the uncorrupted sample."""
         seat = Seat(deepcopy(learner))
         if seat.online:
             game = Match(self.nature).play(Bystander(), seat.learner, clean_error=0.0)
-            return Score(game.error, game.class_errors)
+            return Score(game.error, game.class_errors), game.classifier
         # The last answer of a learner that starts afresh each round owes nothing to the others.
         hypothesis = seat.learn(self.nature.clean.copy(), stream(self.nature.seed, "learner"))
-        return seat.score(hypothesis, self.nature.score)
+        return seat.score(hypothesis, self.nature.score), hypothesis
 
     def play(self, adversary: Adversary, learner: Learner, clean_error: float) -> Game:
         nature, seed = self.nature, self.nature.seed
         oracle, seat, untrained = Oracle(nature, adversary), Seat(learner), deepcopy(learner)
-        rehearsals = count()
+        rehearsals, learners_faults = count(), list[Exception]()
 
         def rehearse(sample: Sample) -> Classifier:
             # A new stream each time, or a search would tune its move to one run of the learner.
@@ -144,7 +161,9 @@ class Match:
             try:
                 return Seat(deepcopy(untrained)).learn(sample, rng)
             except Exception as error:
-                error.add_note("The learner raised this in view.fit.")
+                error.add_note(IN_REHEARSAL)
+                if sample in oracle.foreseen:
+                    learners_faults.append(error)
                 raise
             finally:
                 self._on_turn(Part.ADVERSARY)
@@ -152,7 +171,13 @@ class Match:
         rounds = []
         for index in range(nature.scenario.rounds):
             self._turn(Part.ADVERSARY)
-            examples, corrupted = oracle.next_round(rehearse, self.script)
+            try:
+                examples, corrupted = oracle.next_round(rehearse, self.script)
+            except Exception as error:
+                # The learner failed on a sample that a legal move would have dealt it.
+                if any(error is fault for fault in learners_faults):
+                    self.to_move = "learner"
+                raise
             self._turn(Part.LEARNER)
             if index == 0 or not seat.online:
                 hypothesis = seat.learn(oracle.seen(), stream(seed, "learner"))
@@ -195,6 +220,6 @@ def play(adversary: Any, learner: Any, scenario: Scenario, seed: int = 0) -> Gam
     with one_thread():
         match = Match(Nature.draw(scenario, seed))
         with noting_replay(adversary, learner, scenario, seed):
-            clean = match.clean_score(defender)
+            clean, _ = match.unattacked(defender)
             game = match.play(attacker, defender, clean.error)
     return attrs.evolve(game, clean_class_errors=clean.by_class)

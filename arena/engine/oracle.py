@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from functools import cache, cached_property
 from typing import Any, NoReturn
+from weakref import WeakSet
 
 import attrs
 import numpy as np
@@ -60,6 +61,8 @@ class Oracle:
         self._corrupted: list[Mask] = []
         self._size = self._drawn = 0
         self._looked, self._seconds = False, 0.0
+        self.foreseen = WeakSet[Sample]()
+        """The samples that `view.after` has given."""
 
     @property
     def target(self) -> Halfspace:
@@ -153,7 +156,8 @@ class Oracle:
 
         def after(move: Move) -> Sample:
             examples, _ = referee.apply(referee.accept(move))
-            return join([self.seen(), examples]) if referee.round else examples
+            self.foreseen.add(whole := join([self.seen(), examples]) if referee.round else examples)
+            return whole
 
         def mock(rng: np.random.Generator) -> View:
             if referee.round == rounds - 1:

@@ -61,7 +61,9 @@ class Estimator(Learner):
     def fit(self, sample: Sample, rng: np.random.Generator) -> "FittedEstimator | Halfspace":
         from sklearn import config_context
 
-        with config_context(**self.config):
+        # Under routing, every step that could take weights would have to say if it wants them.
+        unrouted = {} if sample.weights is None else {"enable_metadata_routing": False}
+        with config_context(**self.config | unrouted):
             return self._fit(sample, rng)
 
     def _fit(self, sample: Sample, rng: np.random.Generator) -> "FittedEstimator | Halfspace":
@@ -70,8 +72,7 @@ class Estimator(Learner):
         model, schema = clone(self.estimator), _with_usable_labels(sample.schema)
         _seed(model, rng)
         labels = schema.labels(sample.y)
-        step = model.steps[-1][0] + "__" if hasattr(model, "steps") else ""
-        weights = {} if sample.weights is None else {step + "sample_weight": sample.weights.copy()}
+        weights = {} if sample.weights is None else {_weights_keyword(model): sample.weights.copy()}
         stand_in = None if sample.given is None else sample.given[:1]
         if (ids := schema.identifiers) and not _picks_columns(model):
             # In a sorted table they give the label away, and no poison could then do harm.
@@ -82,12 +83,13 @@ class Estimator(Learner):
         try:
             model.fit(schema.rows(sample.X, sample.given), labels, **weights)
         except (TypeError, ValueError) as error:
-            if "sample_weight" in str(error):
-                error.add_note("It takes no weights. To boost it, use sampling='reject'.")
-            elif isinstance(error, ValueError) and np.unique(sample.y).size == 1:
+            if weights and "sample_weight" in str(error):
+                advice = "It takes no weights. To boost it, use sampling='reject'."
+                raise BadInput(f"{type(model).__name__}: {advice}") from error
+            if isinstance(error, ValueError) and np.unique(sample.y).size == 1:
                 # Most of scikit-learn refuses one class, which a filter or a small round can leave.
                 return Halfspace(np.zeros(sample.dim), sample.y[0], note=_ONE_CLASS)
-            elif schema.needs_encoding and not _picks_columns(model):
+            if schema.needs_encoding and not _picks_columns(model):
                 with suppress(TypeError, ValueError):
                     model = clone(model).fit(np.array(sample.X), labels, **weights)
                     return FittedEstimator(model, Schema(schema.classes), note=_ENCODED)
@@ -145,6 +147,17 @@ def _with_usable_labels(schema: Schema) -> Schema:
     whole = all(isinstance(label, Real) and label % 1 == 0 for label in schema.classes)
     negative, positive = map(repr, schema.classes)
     return schema if text or whole else attrs.evolve(schema, classes=(negative, positive))
+
+
+def _weights_keyword(model: Any) -> str:
+    """The argument by which weights reach the classifier, through pipelines and searches."""
+    from sklearn.utils.validation import has_fit_parameter
+
+    if hasattr(model, "steps"):
+        name, last = model.steps[-1]
+        return f"{name}__{_weights_keyword(last)}"
+    passes_on = hasattr(model, "estimator") and not has_fit_parameter(model, "sample_weight")
+    return _weights_keyword(model.estimator) if passes_on else "sample_weight"
 
 
 def _picks_columns(model: Any) -> bool:

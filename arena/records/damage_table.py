@@ -8,7 +8,6 @@ from itertools import count
 import attrs
 from rich.cells import cell_len
 
-from arena.core.errors import listing
 from arena.core.text import counted, printable
 from arena.records.summary import FLOOR_TEST_LEVEL, Estimate, Standing, Summary
 
@@ -118,9 +117,15 @@ def _percent(share: float) -> str:
 def _cell(estimate: Estimate | None, absent: str = "n/a") -> tuple[str, str]:
     if estimate is None:
         return absent, ""
-    return _percent(estimate.mean), "" if estimate.margin is None else "±" + _percent(
-        estimate.margin
-    )
+    # A column has room for one end of an interval.
+    match estimate.clipped_ends():
+        case None:
+            interval = estimate.interval().replace(" ", "")
+        case 0, 100:
+            interval = "0-100"
+        case low, high:
+            interval = f">{low:g}" if high == 100 else f"<{high:g}"
+    return _percent(estimate.mean), interval
 
 
 def _attack_cell(standing: Standing, attack: str) -> tuple[str, str]:
@@ -137,21 +142,26 @@ def _games(games: Sequence[object]) -> str:
 
 def _remarks(summary: Summary) -> Iterator[str]:
     yield "worst: the largest mean here, a lower bound on the true worst case."
+    estimates = (e for s in summary.standings for e in (s.clean, *s.attacks.values()) if e)
+    if any(estimate.clipped_ends() for estimate in estimates):
+        yield "< and >: an interval from 0 up to that error, or from it up to 100."
     if summary.floor is not None:
         yield "floor: no learner's expected worst case can be lower."
     if summary.constant is not None:
         yield "constant: the error of always answering with the commoner class."
+    if summary.weak_attacks:
+        yield summary.weak_attacks
     for standing in summary.standings:
         if standing.notes:
             yield f"{standing.learner}, in {_games(standing.notes)}: {standing.notes[0]}"
-        if standing.untested:
-            yield f"{standing.learner} is unranked: it has not met {listing(standing.untested, 4)}."
+        if standing.unranked:
+            yield f"{standing.learner} is unranked: {standing.unranked}."
         if standing.below_floor:
             yield (
                 f"{standing.learner} is significantly below the floor under twin (one-sided sign "
                 f"test, p <= {FLOOR_TEST_LEVEL}). Has it been told the target?"
             )
-    causes = summary.unfinished.grouped(lambda kind: (kind.at_fault, kind.culprit, kind.faulty))
+    causes = summary.unfinished.by_kind(lambda kind: (kind.at_fault, kind.culprit, kind.faulty))
     for (player, role, faulty), games in causes.items():
         message = textwrap.shorten(games[0].message or "", 400, placeholder=" ...")
         tally = _games(games)

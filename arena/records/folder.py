@@ -4,20 +4,19 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 import attrs
 import msgspec
 
 from arena.records.games import Games
-from arena.records.journal import Journal, locked, parsed, read_lines
+from arena.records.journal import Journal, check_ours, locked, parsed, read_lines
 from arena.records.planes import Plane
 from arena.records.plans import Plan, in_order
 from arena.records.record import Record, as_record, checked
 from arena.records.store import Store
 
 GAMES, PLANS, PLANES = "games.jsonl", "plans.jsonl", "planes.jsonl"
-T = TypeVar("T")
 
 
 @attrs.define
@@ -36,8 +35,8 @@ class Folder:
         for record in read_lines(games, _record):
             folder.store.add(record)
         if games.name == GAMES:
-            folder.plans += _beside(games, PLANS, Plan)
-            folder.planes += _beside(games, PLANES, Plane)
+            folder.plans += _beside(games, PLANS)
+            folder.planes += _beside(games, PLANES)
         return folder
 
     @classmethod
@@ -45,9 +44,10 @@ class Folder:
     def open(cls, path: str | os.PathLike[str]) -> Iterator["Folder"]:
         """For writing, which no other run may do meanwhile."""
         with ExitStack() as stack:
+            for name, (opening, make) in _LINES.items():
+                check_ours(Path(path, name), opening, make)
             stack.enter_context(locked(Path(path)))
-            names = GAMES, PLANS, PLANES
-            journals = {name: stack.enter_context(Journal(Path(path, name))) for name in names}
+            journals = {name: stack.enter_context(Journal(Path(path, name))) for name in _LINES}
             folder = cls.read(path)
             folder._journals = journals
             yield folder
@@ -60,7 +60,8 @@ class Folder:
         return in_order(self.games, self.plans), self.plans, self.planes
 
     def add_plan(self, plan: Plan) -> None:
-        if plan not in self.plans:
+        """The last plan says which version of a player is current, so an old one is repeated."""
+        if [plan] != self.plans[-1:]:
             self._write(PLANS, plan)
             self.plans.append(plan)
 
@@ -79,16 +80,25 @@ class Folder:
 
 
 _decode = msgspec.json.Decoder(Record).decode
+_keys = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
 
 def _record(line: bytes) -> Record:
     try:
-        return checked(_decode(line))
+        return checked(_decode(line), _keys(line))
     except msgspec.DecodeError:
         # The slower way tells damage from a stranger, and takes a file name that is not Unicode.
         return as_record(parsed(line))
 
 
-def _beside(games: Path, name: str, kind: Callable[..., T]) -> Iterator[T]:
+_LINES: dict[str, tuple[bytes, Callable[[bytes], Any]]] = {
+    GAMES: (b'{"format": ', _record),
+    PLANS: (b'{"scenarios": [[', lambda line: Plan(**parsed(line))),
+    PLANES: (b'{"id":"', lambda line: Plane(**parsed(line))),
+}
+"""For each file, how its lines start and how one is read."""
+
+
+def _beside(games: Path, name: str) -> Iterator[Any]:
     if (path := games.with_name(name)).exists():
-        yield from read_lines(path, lambda line: kind(**parsed(line)))
+        yield from read_lines(path, _LINES[name][1])

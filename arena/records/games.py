@@ -17,15 +17,14 @@ K = TypeVar("K", bound=Hashable)
 class Games(Sequence[Record]):
     """Some of a store's records. Each is made as it is read, so prefer the methods to a loop.
 
-    The function given to `where`, `grouped` or `amended` meets one record of each kind. It may read
-    only what they share: names, recipes, versions, η, the floor, the status and the culprit, and
-    whether there is a message, a search or a count of removed rows.
+    The function given to `where_kind`, `by_kind` or `number_kinds` meets one record of each kind.
+    It may read only what they share: names, recipes, versions, η, the floor, the status, the
+    culprit, `labels_only`, and whether there is a message, a search or a count of removed rows.
     """
 
     _store: Store
     rows: Indices
     _kind_of_row: Any
-    _kinds: Sequence[Record]
 
     @classmethod
     def of(cls, records: Iterable[Record]) -> "Games":
@@ -38,13 +37,13 @@ class Games(Sequence[Record]):
 
     @classmethod
     def all_in(cls, store: Store) -> "Games":
-        return cls(store, np.arange(len(store)), np.array(store.kind_of_row), store.kinds)
+        return cls(store, np.arange(len(store)), np.array(store.kind_of_row))
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def __iter__(self) -> Iterator[Record]:
-        return self._store.records(self.rows, map(self._kinds.__getitem__, self._kind_of_row.data))
+        return self._store.records(self.rows)
 
     @overload
     def __getitem__(self, index: int) -> Record: ...
@@ -53,7 +52,7 @@ class Games(Sequence[Record]):
     def __getitem__(self, index: Any) -> Any:
         if not isinstance(index, slice | np.ndarray):
             return next(iter(self[np.array([range(len(self))[index]])]))
-        return Games(self._store, self.rows[index], self._kind_of_row[index], self._kinds)
+        return Games(self._store, self.rows[index], self._kind_of_row[index])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and list(self) == list(other)
@@ -64,34 +63,32 @@ class Games(Sequence[Record]):
     @property
     def kinds(self) -> list[Record]:
         """One record of each kind, in order of appearance."""
-        return [self._kinds[kind] for kind in self._present()]
+        return [self._store.kinds[kind] for kind in self._present()]
 
     def column(self, name: str) -> Iterator[Any]:
         """Each game's value of a field that games do not share."""
         return self._store.column(name, self.rows)
 
     def where(self, test: Callable[[Record], object]) -> "Games":
-        return self[self.numbered(lambda kind: bool(test(kind))) > 0]
+        """The games that pass the test, which meets every one of them."""
+        return self[np.fromiter((bool(test(game)) for game in self), bool, len(self))]
 
-    def grouped(self, key: Callable[[Record], K]) -> dict[K, "Games"]:
+    def where_kind(self, test: Callable[[Record], object]) -> "Games":
+        return self[self.number_kinds(lambda kind: bool(test(kind))) > 0]
+
+    def by_kind(self, key: Callable[[Record], K]) -> dict[K, "Games"]:
         """In order of appearance."""
         numbers: dict[K, int] = {}
-        groups = self.numbered(lambda kind: numbers.setdefault(key(kind), len(numbers)))
+        groups = self.number_kinds(lambda kind: numbers.setdefault(key(kind), len(numbers)))
         parts = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups)))
         return {name: self[parts[number]] for name, number in numbers.items()}
 
-    def numbered(self, number: Callable[[Record], int]) -> Indices:
+    def number_kinds(self, number: Callable[[Record], int]) -> Indices:
         """The number that each game's kind is given."""
         present = self._present()
         numbers = np.zeros(max(present, default=0) + 1, dtype=np.intp)
-        numbers[present] = [number(self._kinds[kind]) for kind in present]
+        numbers[present] = [number(self._store.kinds[kind]) for kind in present]
         return np.asarray(numbers[self._kind_of_row])
-
-    def amended(self, change: Callable[[Record], Record]) -> "Games":
-        kinds = list(self._kinds)
-        for kind in self._present():
-            kinds[kind] = change(kinds[kind])
-        return Games(self._store, self.rows, self._kind_of_row, kinds)
 
     def latest(self, name: Literal["id", "seed"]) -> "Games":
         """Of the games with one value of this field, the last, in the place of the first."""

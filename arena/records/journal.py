@@ -55,6 +55,28 @@ def _is_torn(line: bytes) -> bool:
     return line.startswith(b"{")
 
 
+def check_ours(path: Path, opening: bytes, make: Callable[[bytes], object]) -> None:
+    """Refuse a file unless one of its lines is an entry, or the start of one, or it has none."""
+
+    def is_entry(line: bytes) -> bool:
+        if _is_torn(line):
+            return opening.startswith(line[: len(opening)])
+        with suppress(TypeError, ValueError, LookupError, OverflowError):
+            return make(line) is not None
+        return False
+
+    with _writing(path):
+        if not path.is_file() or not path.stat().st_size:
+            return
+        with path.open("rb") as lines:
+            if any(map(is_entry, lines)):
+                return
+    # If the reader can name a cause, such as a later format, that is the better message.
+    with warnings.catch_warnings(action="ignore"):
+        next(read_lines(path, make), None)
+    raise BadInput(f"{path} was not written by a run, and is never changed. Choose another folder.")
+
+
 @contextmanager
 def _writing(path: Path, advice: str = "") -> Iterator[None]:
     try:
@@ -86,7 +108,7 @@ def read_lines(path: Path, make: Callable[[bytes], T]) -> Iterator[T]:
                     yield make(line)
                 except BadInput as error:
                     raise BadInput(f"Line {number} of {path}: {error}") from error
-                except (TypeError, ValueError, OverflowError):
+                except (TypeError, ValueError, LookupError, OverflowError):
                     if line.strip():
                         warnings.warn(
                             f"Line {number} of {path} is damaged and left out.", stacklevel=2

@@ -48,7 +48,7 @@ class Plan:
         """The smallest plan that has all of these games."""
         scenarios, adversaries, learners = (
             {key(entry): entry for entry in column}.values()
-            for column in zip(*map(_entered, games.kinds), strict=True)
+            for column in zip(*map(entries_of, games.kinds), strict=True)
         )
         return cls(scenarios, adversaries, learners, games.column("seed"))
 
@@ -72,7 +72,7 @@ def unplayed(plans: Iterable[Plan], games: Games) -> int:
     for plan in plans:
         for pairing in plan.pairings():
             planned.setdefault(pairing, []).append(plan.seeds)
-    played, missing = games.grouped(pairing_of), 0
+    played, missing = games.by_kind(pairing_of), 0
     for pairing, lists in planned.items():
         one_range = len(lists) == 1 and isinstance(lists[0], range)
         seeds = lists[0] if one_range else set[int]().union(*lists)
@@ -87,21 +87,23 @@ def in_order(games: Games, plans: Sequence[Plan]) -> Games:
     def ranks(side: int) -> Indices:
         known = dict.fromkeys(key(entry) for plan in plans for entry in plan.sides[side])
         rank = {entry: place for place, entry in enumerate(known)}
-        return games.numbered(lambda kind: rank.setdefault(key(_entered(kind)[side]), len(rank)))
+        return games.number_kinds(
+            lambda kind: rank.setdefault(key(entries_of(kind)[side]), len(rank))
+        )
 
     seeds = np.fromiter(games.column("seed"), float, len(games))
     return games[np.lexsort((ranks(1), ranks(2), seeds, ranks(0)))]
 
 
 def pairing_of(record: Record) -> Pairing:
-    return tuple(map(key, _entered(record)))
+    return tuple(map(key, entries_of(record)))
 
 
 def key(entry: Entry) -> Key:
     return entry[0], json.dumps(entry[1])
 
 
-def _entered(record: Record) -> tuple[Entry, Entry, Entry]:
+def entries_of(record: Record) -> tuple[Entry, Entry, Entry]:
     return (
         (record.setting, record.recipes["scenario"]),
         (record.adversary, record.recipes["adversary"]),

@@ -1,7 +1,9 @@
 """What a game leaves behind."""
 
 import json
+import math
 import platform
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.metadata import version
 from typing import Any, Literal
@@ -9,10 +11,12 @@ from typing import Any, Literal
 import attrs
 import msgspec
 
-from arena.core.errors import BadInput
+from arena.core.errors import BadInput, unknown
 from arena.players.registry import Role
 
 FORMAT = 1
+ROUNDING = 1e-9
+"""Errors that differ by less are the same."""
 Status = Literal["ok", "inapplicable", "illegal", "failed", "timeout"]
 
 
@@ -40,6 +44,7 @@ class Record:
     clean_class_errors: dict[str, float] = attrs.field(factory=dict, repr=False)
     constant_error: float | None = None
     corrupted: int | None = None
+    labels_only: bool = False
     removed_clean: int | None = None
     removed_corrupted: int | None = None
     seconds: float
@@ -51,7 +56,7 @@ class Record:
     setting: str
     round_errors: list[float] = attrs.field(factory=list, repr=False)
     search: dict[str, Any] | None = attrs.field(default=None, repr=False)
-    recipes: dict[str, Any] = attrs.field(repr=False)
+    recipes: dict[str, dict[str, Any]] = attrs.field(repr=False)
     versions: dict[str, str] = attrs.field(factory=package_versions, repr=False)
 
     @property
@@ -59,12 +64,35 @@ class Record:
         return self.status not in ("ok", "inapplicable")
 
     @property
+    def lost(self) -> bool:
+        """Whether the learner failed, which counts as error 1."""
+        return self.faulty and self.culprit == "learner"
+
+    @property
+    def counted_error(self) -> float | None:
+        return 1.0 if self.lost else self.error
+
+    @property
     def at_fault(self) -> str:
         """The culprit's name. Where there is none, as for a note, the learner's."""
         return self.adversary if self.culprit == "adversary" else self.learner
 
     def to_json(self) -> str:
-        return json.dumps(attrs.asdict(self, recurse=False), allow_nan=False)
+        fields = attrs.asdict(self, recurse=False)
+        if not self.labels_only:
+            del fields["labels_only"]
+        return json.dumps(fields, allow_nan=False)
+
+
+_FIELDS = set(attrs.fields_dict(Record))
+_SHARES = "error", "clean_error", "constant_error", "floor"
+_RANGES = {
+    **dict.fromkeys([*_SHARES, "class_errors", "clean_class_errors", "round_errors"], (0, 1)),
+    **dict.fromkeys(["seed", "seconds", "corrupted"], (0, math.inf)),
+    **dict.fromkeys(["removed_clean", "removed_corrupted"], (0, math.inf)),
+    "degradation": (-1, 1),
+    "eta": (0, 0.5),
+}
 
 
 def as_record(fields: Any) -> Record:
@@ -73,17 +101,46 @@ def as_record(fields: Any) -> Record:
     if isinstance(fields, dict) and isinstance(written := fields.get("format"), int):
         _check_format(written)
     try:
-        return checked(msgspec.convert(fields, Record))
+        return checked(msgspec.convert(fields, Record), fields)
     except msgspec.ValidationError as error:
         raise BadInput(f"This is not the record of a game: {error}.") from error
 
 
-def checked(record: Record) -> Record:
-    """What the types of its fields do not settle."""
+def checked(record: Record, keys: Iterable[str]) -> Record:
+    """Refuse what no game can leave behind. `keys` are those that the record was written with."""
     _check_format(record.format)
-    if record.recipes.keys() != {"adversary", "learner", "scenario"}:
-        raise BadInput("This is not the record of a game: its recipes are wrong.")
+    for key in sorted(set(keys) - _FIELDS):
+        raise unknown("field of a record named", key, sorted(_FIELDS))
+    for fault in _impossibilities(record):
+        raise BadInput(f"This is not the record of a game: {fault}.")
     return record
+
+
+def _impossibilities(record: Record) -> Iterator[str]:
+    if record.recipes.keys() != {"adversary", "learner", "scenario"}:
+        yield "its recipes are wrong"
+    if not record.recipes["scenario"].keys() >= {
+        "distribution",
+        "eta",
+        "noise",
+        "rounds",
+        "samples",
+    }:
+        yield "its scenario lacks a setting"
+    for name, (low, high) in _RANGES.items():
+        found = getattr(record, name)
+        values = (
+            found.values() if type(found) is dict else found if type(found) is list else [found]
+        )
+        for value in values:
+            if value is not None and not low - ROUNDING <= value <= high + ROUNDING:
+                yield f"{name} must be from {low} to {high}; got {value}"
+    needed = ("error", "clean_error", "corrupted") if record.status == "ok" else ("culprit",)
+    for name in needed:
+        if getattr(record, name) is None:
+            yield f"its status is {record.status}, but it has no {name}"
+    if record.status != "ok" and record.error is not None:
+        yield f"its status is {record.status}, but it has an error"
 
 
 def _check_format(written: int) -> None:

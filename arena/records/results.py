@@ -2,19 +2,22 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, overload
 
 import numpy as np
 
 from arena.core.saving import save
+from arena.core.text import counted
 from arena.records.failures import account, first_of_each
 from arena.records.folder import Folder
 from arena.records.games import Games
 from arena.records.planes import Plane
 from arena.records.plans import Plan, unplayed
 from arena.records.record import Record
-from arena.records.summary import Standing, Summary, observations, summarise
+from arena.records.summary import Standing, Summary, summarise
+from arena.records.versions import current
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -55,12 +58,24 @@ class Results(Sequence[Record]):
     @property
     def failures(self) -> list[Record]:
         """The games in which a player failed or broke a rule."""
-        return list(self.records.where(lambda kind: kind.faulty))
+        return list(self.records.where_kind(lambda kind: kind.faulty))
 
     @property
     def unplayed(self) -> int:
         """How many games were planned and have no record, as after an interruption."""
-        return unplayed(self.plans, self.records)
+        return unplayed(self.current.plans, self.current.records)
+
+    @cached_property
+    def current(self) -> "Results":
+        """The games that count: each once, and none of an earlier version of a player or a file."""
+        return Results(*current(self.records.latest("id"), self.plans), self._planes.values())
+
+    @property
+    def outdated(self) -> str | None:
+        """A sentence on the games of earlier versions, if there are any."""
+        if not (count := len(self.records.latest("id")) - len(self.current)):
+            return None
+        return f"Left out: {counted(count, 'game')} of earlier versions of a player or of the data."
 
     def worst_game(self, standing: Standing) -> tuple[Record, Plane | None] | None:
         """A learner's finished game with the largest error, and its plane if that was kept."""
@@ -73,12 +88,12 @@ class Results(Sequence[Record]):
 
     def summaries(self) -> list[Summary]:
         """The standings in each scenario."""
-        return summarise(observations(self.records))
+        return summarise(self.current.records)
 
     def table(self, width: int = 80) -> str:
         from arena.records.damage_table import render
 
-        return render(self.summaries(), width)
+        return "\n\n".join(filter(None, [render(self.summaries(), width), self.outdated]))
 
     def to_frame(self) -> Any:
         """A pandas DataFrame, with one row a game."""
@@ -122,10 +137,10 @@ class Results(Sequence[Record]):
         return notebook(self)
 
     def __str__(self) -> str:
-        return "\n\n".join([self.table(), *map(account, first_of_each(self.records))])
+        return "\n\n".join([self.table(), *map(account, first_of_each(self.current.records))])
 
     def __repr__(self) -> str:
-        failed = self.records.where(lambda kind: kind.faulty)
+        failed = self.records.where_kind(lambda kind: kind.faulty)
         return f"<Results of {len(self):,} games, {len(failed):,} failed>"
 
 

@@ -3,7 +3,7 @@
 import math
 import pickle
 from array import array
-from collections.abc import Iterable, Iterator, MutableSequence
+from collections.abc import Iterator, MutableSequence
 from operator import attrgetter, itemgetter
 from typing import Any, Literal
 
@@ -13,7 +13,8 @@ import numpy as np
 from arena.core.matrices import Indices
 from arena.records.record import Record
 
-_KIND = ("format", "adversary", "learner", "setting", "eta", "floor", "status", "culprit")
+_PAIRING = ("adversary", "learner", "setting", "eta", "floor")
+_KIND = (*_PAIRING, "format", "status", "culprit", "labels_only")
 _SHARED = (*_KIND, "recipes", "versions")
 _ERRORS = ("error", "clean_error")
 _PACKED = tuple(
@@ -69,7 +70,8 @@ class Store:
         # As text, since some pairs of large numbers have the same hash.
         return np.fromiter(map(hash, map(str, self.column(name, rows))), np.int64, len(rows))
 
-    def records(self, rows: Indices, kinds: Iterable[Record]) -> Iterator[Record]:
+    def records(self, rows: Indices) -> Iterator[Record]:
+        kinds = (self.kinds[self.kind_of_row[row]] for row in rows.data)
         names = (*_SHARED, *_PACKED, "seed", *_ERRORS)
         columns = (self.column(name, rows) for name in ("seed", *_ERRORS))
         for kind, packed, *own in zip(kinds, self._unpacked(rows), *columns, strict=True):

@@ -10,11 +10,13 @@ from typing import Any
 
 import attrs
 
+from arena.core.errors import listing
 from arena.records.games import Games
-from arena.records.record import Record
 
 FLOOR_ATTACK = "twin"
 FLOOR_TEST_LEVEL = 0.01
+NOTHING_CORRUPTED = "no row was corrupted; raise eta or the number of rows"
+LABELS_ONLY = "poison can change no column that it reads; to test labels alone, use label noise"
 
 
 @attrs.frozen
@@ -33,7 +35,23 @@ class Estimate:
         if n < 2:
             return cls(mean, None, n)
         variance = math.fsum((error - mean) ** 2 for error in errors) / (n - 1)
-        return cls(mean, float(stdtrit(n - 1, 0.975)) * math.sqrt(variance / n), n)
+        margin = float(stdtrit(n - 1, 0.975)) * math.sqrt(variance / n)
+        # This much already reaches every error that there can be.
+        return cls(mean, min(margin, max(mean, 1 - mean)), n)
+
+    def may_exceed(self, bound: float) -> bool:
+        return self.mean + (self.margin or 0) > bound
+
+    def clipped_ends(self, decimals: int = 1) -> tuple[float, float] | None:
+        """The interval's ends in percent, if the margin would take one past 0 or 100."""
+        low, high = (round(100 * (self.mean + s * (self.margin or 0)), decimals) for s in (-1, 1))
+        return None if low >= 0 and high <= 100 else (max(0, low), min(high, 100))
+
+    def interval(self, decimals: int = 1, unit: str = "") -> str:
+        """In percent, as "± 0.4" or "(0 to 23.7)". One seed gives none."""
+        if ends := self.clipped_ends(decimals):
+            return f"({ends[0]:g} to {ends[1]:g}{unit})"
+        return "" if self.margin is None else f"± {100 * self.margin:.{decimals}f}{unit}"
 
 
 @attrs.frozen
@@ -50,7 +68,8 @@ class Standing:
     """One learner in one scenario.
 
     `worst` is the largest mean under any one adversary, and so a lower bound on the true worst
-    case. It is None for an unranked learner. `attacks` holds None where no game gave an error.
+    case. It is None for a learner that is `unranked`, which then holds the reason. `attacks` holds
+    None where no game gave an error.
     """
 
     learner: str
@@ -63,14 +82,19 @@ class Standing:
     """What the learner said about its fits, once for each game in which it did."""
     classes: dict[str, ClassStanding]
     """For a table, by label."""
-    untested: list[str]
-    """Attacks that another learner met and this one did not, which leave it unranked."""
+    unranked: str | None
     games: Games = attrs.field(eq=False, repr=False)
 
     @property
     def failures(self) -> Games:
         """The games that the learner lost by its own fault."""
-        return self.games.where(_lost)
+        return self.games.where_kind(lambda kind: kind.lost)
+
+    @property
+    def weakly_attacked(self) -> bool:
+        """Whether its worst case is below the floor, for want of the attack that proves it."""
+        floor = self.games.kinds[0].floor or 0
+        return bool(self.worst and self.worst.mean < floor and FLOOR_ATTACK not in self.attacks)
 
     @cached_property
     def spoilt(self) -> set[str]:
@@ -91,7 +115,7 @@ class Summary:
 
     @property
     def unfinished(self) -> Games:
-        return self.games.where(lambda kind: kind.status != "ok")
+        return self.games.where_kind(lambda kind: kind.status != "ok")
 
     @property
     def attacks(self) -> list[str]:
@@ -100,6 +124,16 @@ class Summary:
     @property
     def ranked(self) -> list[Standing]:
         return [standing for standing in self.standings if standing.worst is not None]
+
+    @property
+    def weak_attacks(self) -> str | None:
+        """A sentence on the learners whose worst case here is known to be too low, if any."""
+        if not (names := [s.learner for s in self.standings if s.weakly_attacked]):
+            return None
+        return (
+            f"These attacks are too weak for {listing(names, 3)}: the true worst case is at least "
+            f"the floor, {self.floor:.1%}. Add {FLOOR_ATTACK} and auto."
+        )
 
     @property
     def recipe(self) -> dict[str, Any]:
@@ -114,14 +148,9 @@ class Summary:
         return {standing.learner: standing for standing in self.standings}[learner]
 
 
-def observations(games: Games) -> Games:
-    """Each game once, however often it was played, and each player under a name of its own."""
-    return _numbering_namesakes(_numbering_namesakes(games.latest("id"), "adversary"), "learner")
-
-
 def summarise(games: Games) -> list[Summary]:
-    """Of `observations`."""
-    scenarios = games.grouped(lambda kind: kind.setting + json.dumps(kind.recipes["scenario"]))
+    """Each game must come once, and each name must mean one player."""
+    scenarios = games.by_kind(lambda kind: kind.setting + json.dumps(kind.recipes["scenario"]))
     return [_summary(own) for own in scenarios.values()]
 
 
@@ -144,18 +173,15 @@ def _summary(games: Games) -> Summary:
     if first.constant_error is not None:
         constant = _estimate(games.latest("seed").column("constant_error"))
         labels = sorted({label for found in games.column("clean_class_errors") for label in found})
-    learners = games.grouped(lambda kind: kind.learner)
+    learners = games.by_kind(lambda kind: kind.learner)
     standings = [_standing(own, field, labels) for own in learners.values()]
     standings.sort(key=lambda s: (math.inf if s.worst is None else s.worst.mean, s.learner))
     return Summary(first.setting, first.floor, standings, constant, games)
 
 
 def _standing(games: Games, field: list[str], labels: Sequence[str]) -> Standing:
-    kinds, by_attack = games.kinds, games.grouped(lambda kind: kind.adversary)
-    # A failure never flatters: the game that is missing might have been the worst.
-    excused = any(g.culprit == "learner" and g.status == "inapplicable" for g in kinds)
-    untested = [name for name in field if name not in by_attack]
-    unranked = excused or untested or any(g.culprit == "adversary" and g.faulty for g in kinds)
+    kinds, by_attack = games.kinds, games.by_kind(lambda kind: kind.adversary)
+    unranked = _why_unranked(games, [name for name in field if name not in by_attack])
     # The games of one seed share their clean run.
     seeds = games.latest("seed")
 
@@ -177,16 +203,30 @@ def _standing(games: Games, field: list[str], labels: Sequence[str]) -> Standing
         worst_attack=overall.worst_attack,
         below_floor=significantly_below(twins, kinds[0].floor or 0.0),
         notes=list(
-            games.where(lambda kind: kind.status == "ok" and kind.message).column("message")
+            games.where_kind(lambda kind: kind.status == "ok" and kind.message).column("message")
         ),
         classes={label: figures(label)[1] for label in labels},
-        untested=untested,
+        unranked=unranked,
         games=games,
     )
 
 
-def _lost(game: Record) -> bool:
-    return game.faulty and game.culprit == "learner"
+def _why_unranked(games: Games, unmet: list[str]) -> str | None:
+    """A gap never flatters: the game that is missing might have been the worst."""
+    kinds = games.kinds
+    if unmet:
+        return f"has not met {listing(unmet, 4)}"
+    if broken := [kind.adversary for kind in kinds if kind.faulty and kind.culprit == "adversary"]:
+        return f"{broken[0]} failed"
+    if any(kind.culprit == "learner" and kind.status == "inapplicable" for kind in kinds):
+        return "declared itself inapplicable"
+    if any(kind.lost for kind in kinds):
+        return None
+    if not any(kind.status == "ok" for kind in kinds):
+        return "no attack applied"
+    if kinds[0].eta > 0 and not any(games.column("corrupted")):
+        return NOTHING_CORRUPTED
+    return LABELS_ONLY if all(kind.labels_only for kind in kinds) else None
 
 
 def _estimate(errors: Iterable[float]) -> Estimate | None:
@@ -202,27 +242,12 @@ def _column(games: Games, prefix: str, label: str | None) -> Iterator[float | No
 def _errors(games: Games, label: str | None) -> Sequence[float]:
     """A learner's failed game counts as error 1."""
     found = array("d", (error for error in _column(games, "", label) if error is not None))
-    return found + array("d", [1.0]) * len(games.where(_lost))
+    return found + array("d", [1.0]) * len(games.where_kind(lambda kind: kind.lost))
 
 
 def _clean_errors(seeds: Games, label: str | None) -> Iterator[float]:
     """So does a failed clean run."""
-    for faulty, games in seeds.grouped(lambda kind: kind.faulty).items():
+    for faulty, games in seeds.by_kind(lambda kind: kind.faulty).items():
         for error in _column(games, "clean_", label):
             if error is not None or faulty:
                 yield 1.0 if error is None else error
-
-
-def _numbering_namesakes(games: Games, role: str) -> Games:
-    """Runs that share a folder may have used one name for different players."""
-    recipes: dict[str, list[object]] = {}
-
-    def numbered(kind: Record) -> Record:
-        name, recipe = getattr(kind, role), kind.recipes[role]
-        if recipe not in recipes.setdefault(name, []):
-            recipes[name].append(recipe)
-        version = recipes[name].index(recipe) + 1
-        change: dict[str, Any] = {role: f"{name} v{version}"}
-        return attrs.evolve(kind, **change) if version > 1 else kind
-
-    return games.amended(numbered)

@@ -6,7 +6,7 @@ import attrs
 
 from arena.core.errors import listing
 from arena.core.text import counted
-from arena.records.summary import FLOOR_TEST_LEVEL, Standing, Summary
+from arena.records.summary import FLOOR_TEST_LEVEL, Summary
 from arena.report.outline import Outline
 
 
@@ -62,7 +62,8 @@ def _where(outline: Outline, summary: Summary) -> str:
 
 def _advice(summary: Summary) -> str:
     if not summary.ranked:
-        return "No learner can be ranked, since games failed or are missing."
+        first = summary.standings[0]
+        return f"No learner can be ranked ({first.learner}: {first.unranked})."
     best, *others = summary.ranked
     assert best.worst is not None
     name, worst = best.learner, percent(best.worst.mean)
@@ -108,12 +109,18 @@ def _comparison(outline: Outline) -> Iterator[str]:
 
 def cautions(outline: Outline) -> Iterator[str]:
     """What a reader must know before quoting the answer."""
+    if outline.results.outdated:
+        yield outline.results.outdated
     if not outline.summaries:
         return
     yield from _comparison(outline)
+    if outline.uneven:
+        yield "The learners played different seeds, so their figures rest on different games."
+    if outline.leading.weak_attacks:
+        yield outline.leading.weak_attacks
     standings = [s for summary in outline.summaries for s in summary.standings]
     games = outline.games
-    if failed := len(games.where(lambda kind: kind.faulty)):
+    if failed := len(games.where_kind(lambda kind: kind.faulty)):
         yield (
             f"{failed:,} of {counted(len(games), 'game')} failed. A learner's failure counts as "
             "100% error, and an attack's failure leaves the learner unranked."
@@ -124,7 +131,7 @@ def cautions(outline: Outline) -> Iterator[str]:
             f"{FLOOR_TEST_LEVEL}): {listing(told, 3)}. No learner can do that unless it has been "
             "told the target."
         )
-    if not (finished := games.where(lambda kind: kind.status == "ok")):
+    if not (finished := games.where_kind(lambda kind: kind.status == "ok")):
         return
     if not any(finished.column("corrupted")):
         yield "No row was corrupted in any game, so these are clean errors."
@@ -151,14 +158,3 @@ def intervals(summary: Summary) -> str:
         case _:
             return f"Intervals are 95% t-intervals over {count} independent samples."
     return f"Intervals are 95% t-intervals over {count} {over}; fresh data would vary more."
-
-
-def why_unranked(standing: Standing) -> str:
-    if standing.untested:
-        return f"has not met {listing(standing.untested, 2)}"
-    kinds = standing.games.kinds
-    if broken := [g.adversary for g in kinds if g.faulty and g.culprit == "adversary"]:
-        return f"{broken[0]} failed"
-    if any(game.culprit == "learner" for game in kinds):
-        return "declared itself inapplicable"
-    return "no attack applied"

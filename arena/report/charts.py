@@ -115,10 +115,10 @@ def by_round(summary: Summary) -> Curves | None:
     """Each learner's error under its worst attack. A failed game counts as 1 throughout."""
     curves = []
     for s in summary.ranked if summary.recipe["rounds"] > 1 else ():
-        games = s.games.grouped(lambda kind: kind.adversary)[s.worst_attack or ""]
+        games = s.games.by_kind(lambda kind: kind.adversary)[s.worst_attack or ""]
         played = [errors for errors in games.column("round_errors") if errors]
         if (rounds := min(map(len, played), default=0)) > 1:
-            lost = [1.0] * len(games.where(lambda kind: kind.faulty))
+            lost = [1.0] * len(games.where_kind(lambda kind: kind.faulty))
             chosen = np.unique(np.linspace(0, rounds - 1, MOST_ROUNDS).round().astype(int)).tolist()
             points = [(r + 1.0, Estimate.of([e[r] for e in played] + lost)) for r in chosen]
             curves.append(Curve(s.learner, f"under {s.worst_attack}", points))
@@ -144,8 +144,8 @@ class Removal:
 
 def removals(standing: Standing) -> dict[str, Removal]:
     """By attack. It is empty for a learner that does not say which rows it distrusts."""
-    found, counted = {}, standing.games.where(lambda kind: kind.removed_clean is not None)
-    for attack, games in counted.grouped(lambda kind: kind.adversary).items():
+    found, counted = {}, standing.games.where_kind(lambda kind: kind.removed_clean is not None)
+    for attack, games in counted.by_kind(lambda kind: kind.adversary).items():
         names = "corrupted", "removed_corrupted", "removed_clean"
         corrupted, corrupted_removed, clean_removed = (fmean(games.column(n)) for n in names)
         scenario = games[0].recipes["scenario"]

@@ -1,16 +1,18 @@
 """Results as a DataFrame, and as text for a spreadsheet, for Markdown and for LaTeX."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from typing import Any
 
+import attrs
 import pandas as pd
 
 from arena.core.text import printable
+from arena.records.record import Record
 from arena.records.results import Results
 from arena.records.summary import Estimate, Summary
-from arena.report.answer import intervals, percent, why_unranked
+from arena.report.answer import intervals, percent
 from arena.report.outline import Outline
 from arena.scenarios.files.writing import csv_text
 
@@ -39,8 +41,9 @@ _LATEX = {
 
 
 def frame(results: Results) -> Any:
-    """A game that was recorded twice has one row, as it counts once in the standings."""
-    games = [g for summary in results.summaries() for s in summary.standings for g in s.games]
+    """The games as the standings count them, so that a mean over rows gives the same figures."""
+    standings = [(s, of.standings[0].classes) for of in results.summaries() for s in of.standings]
+    games = [_as_counted(game, labels) for s, labels in standings for game in s.games]
     columns = {"seed": pd.Series([game.seed for game in games])}
     for dtype, names in COLUMNS.items():
         for name in names:
@@ -49,6 +52,16 @@ def frame(results: Results) -> Any:
         columns[f"error[{label}]"] = [game.class_errors.get(label) for game in games]
         columns[f"clean_error[{label}]"] = [game.clean_class_errors.get(label) for game in games]
     return pd.DataFrame({name: columns[name] for name in FIRST} | columns)
+
+
+def _as_counted(game: Record, labels: Iterable[str]) -> Record:
+    """Count the learner's failure as error 1, and a failed clean run too."""
+    if not game.lost:
+        return game
+    ones = dict.fromkeys(labels, 1.0)
+    if game.clean_error is None:
+        game = attrs.evolve(game, clean_error=1.0, clean_class_errors=ones)
+    return attrs.evolve(game, error=1.0, class_errors=ones, degradation=1 - (game.clean_error or 0))
 
 
 def csv(results: Results) -> str:
@@ -98,7 +111,7 @@ def _tables(
 ) -> str:
     outline, tables = Outline(results), []
     for summary in outline.summaries:
-        caption = " ".join(filter(None, [*_caption(summary), outline.partial]))
+        caption = " ".join(filter(None, [*_caption(summary), outline.partial, results.outdated]))
         rows = ([escaped(cell) for cell in row] for row in _rows(summary))
         tables.append("\n".join(table(escaped(caption), *rows)) + "\n")
     return "\n".join(tables)
@@ -109,7 +122,7 @@ def _caption(summary: Summary) -> Iterator[str]:
     yield "The worst case is the largest mean under one attack, a lower bound on the true one."
     yield intervals(summary) if summary.ranked else ""
     if summary.floor is not None:
-        yield f"The floor is {percent(summary.floor)}."
+        yield summary.weak_attacks or f"The floor is {percent(summary.floor)}."
     if any(game.faulty for game in summary.games.kinds):
         yield "A ! marks failed games. A learner's failure counts as error 100."
 
@@ -122,8 +135,8 @@ def _rows(summary: Summary) -> Iterator[list[str]]:
     for s in summary.standings:
         worst = mean(s.worst) + "!" * bool(s.failures) if s.worst else "unranked"
         if s.worst and s.worst.margin is not None:
-            worst += f" ± {100 * s.worst.margin:.1f}"
+            worst += f" {s.worst.interval()}"
         cells = [
             mean(s.attacks.get(attack)) + "!" * (attack in s.spoilt) for attack in summary.attacks
         ]
-        yield [s.learner, worst, s.worst_attack or why_unranked(s), mean(s.clean), *cells]
+        yield [s.learner, worst, s.worst_attack or str(s.unranked), mean(s.clean), *cells]

@@ -10,7 +10,7 @@ import attrs
 from arena.core.errors import BadInput
 from arena.records.games import Games
 from arena.records.results import Results
-from arena.records.summary import Summary, observations, summarise
+from arena.records.summary import Summary
 
 
 @attrs.frozen
@@ -19,7 +19,7 @@ class Outline:
 
     @cached_property
     def summaries(self) -> list[Summary]:
-        return summarise(self.games)
+        return self.results.summaries()
 
     @cached_property
     def leading(self) -> Summary:
@@ -44,18 +44,22 @@ class Outline:
                 f"Partial run: {missing:,} of {missing + len(self.games):,} planned games have no "
                 "record. They could change any figure here."
             )
-        for summary in self.summaries:
-            seeds = len(summary.games.latest("seed"))
-            if len(summary.games) < len(summary.standings) * len(summary.attacks) * seeds:
-                return (
-                    "Partial run: not every learner met every attack on every seed, so the figures "
-                    "rest on different games."
-                )
+        if any(len(s.attacks) < len(of.attacks) for of in self.summaries for s in of.standings):
+            return "Partial run: not every learner met every attack."
         return None
 
     @cached_property
+    def uneven(self) -> bool:
+        """Whether two learners met one attack on different seeds."""
+        return any(
+            len(games) < len(games.latest("seed")) * len({kind.learner for kind in games.kinds})
+            for summary in self.summaries
+            for games in summary.games.by_kind(lambda kind: kind.adversary).values()
+        )
+
+    @cached_property
     def games(self) -> Games:
-        return observations(self.results.records)
+        return self.results.current.records
 
     def short_name(self, summary: Summary) -> str:
         return f"η = {summary.eta:g}" if len(self.families) == 1 else summary.setting

@@ -46,8 +46,8 @@ def page(results: Results) -> str:
         "page.html",
         outline,
         detailed=_detailed(outline),
-        failures=_by_cause(games.where(lambda kind: kind.faulty)),
-        remarks=_by_cause(games.where(lambda kind: kind.message and not kind.faulty)),
+        failures=_by_cause(games.where_kind(lambda kind: kind.faulty)),
+        remarks=_by_cause(games.where_kind(lambda kind: kind.message and not kind.faulty)),
         commands=commands(outline),
         versions=[", ".join(f"{name} {number}" for name, number in used) for used in versions],
     )
@@ -79,7 +79,7 @@ def _detailed(outline: Outline) -> list[Summary]:
 def _by_cause(games: Games) -> list[tuple[Record, int]]:
     """The first game of each cause, and how many it has."""
     causes: list[tuple[Record, int]] = []
-    for own in games.grouped(lambda kind: (kind.at_fault, kind.status)).values():
+    for own in games.by_kind(lambda kind: (kind.at_fault, kind.status)).values():
         firsts: dict[str, int] = {}
         counts = Counter(
             # Messages that differ only in their figures have one cause.

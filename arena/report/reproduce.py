@@ -10,7 +10,7 @@ import attrs
 
 from arena.core.errors import BadInput
 from arena.core.names import parse
-from arena.core.text import option_words, shell_word
+from arena.core.text import command_line, option_words
 from arena.players.functions import OF_INSTANCE
 from arena.players.registry import GROUPS, installed
 from arena.records.plans import Plan
@@ -25,8 +25,8 @@ class OnlyInPython(Exception):
 
 def commands(outline: Outline) -> list[str]:
     """One for each run and family of scenarios, or a comment that says why there is none."""
-    by_family = outline.games.grouped(lambda kind: without_eta(kind.recipes["scenario"]))
-    plans = outline.results.plans or [Plan.covering(games) for games in by_family.values()]
+    by_family = outline.games.by_kind(lambda kind: without_eta(kind.recipes["scenario"]))
+    plans = outline.results.current.plans or list(map(Plan.covering, by_family.values()))
     found = []
     for plan in plans:
         families: dict[str, list[dict[str, Any]]] = {}
@@ -34,7 +34,7 @@ def commands(outline: Outline) -> list[str]:
             families.setdefault(without_eta(recipe), []).append(recipe)
         for recipes in families.values():
             try:
-                found.append(" ".join(map(shell_word, _words(plan, recipes))))
+                found.append(command_line(_words(plan, recipes)))
             except OnlyInPython as part:
                 found.append(f"# No command can name {part}. Run its Python script again.")
     return list(dict.fromkeys(found))

@@ -1,4 +1,4 @@
-"""A hash of all that decides how a player plays, so that no old record answers for a new player.
+"""A hash of a player, so that no old record answers for a new one.
 
 It covers the player's state, the code and the values that it can reach, and the text of the user's
 files among them. Of a script it covers only those functions, since the rest is the tournament.
@@ -11,7 +11,7 @@ from typing import Any
 import attrs
 
 from arena.sources.digests import Digests
-from arena.sources.modules import Source, own_sources, stamp
+from arena.sources.modules import Source, is_settled, own_sources, stamp
 from arena.sources.reach import Reach
 
 _before_play: dict[bytes, bytes] = {}
@@ -19,11 +19,15 @@ _before_play: dict[bytes, bytes] = {}
 
 @attrs.frozen(eq=False)
 class Fingerprint:
-    """`readable` says whether all the code could be followed and read."""
+    """`foreign` says that it reaches code of the user's, or of a library that we do not know.
+
+    `stale` names the modules whose files have been edited since they were loaded.
+    """
 
     digest: str
-    readable: bool
+    foreign: bool
     sources: dict[str, Source]
+    stale: set[str]
     names: dict[tuple[ModuleType | type, str], Any]
     _values: tuple[Any, ...]
     _state: bytes
@@ -31,13 +35,12 @@ class Fingerprint:
     @classmethod
     def of(cls, *values: Any) -> "Fingerprint":
         state, reach = _state(values)
-        try:
-            sources = own_sources(reach.modules)
-        except OSError:
-            sources, reach.readable = {}, False
+        sources = own_sources(reach.modules)
         files = sorted(source.text for source in sources.values())
-        digest = Digests().of((state, reach.texts, files, engine_stamp())).hex()
-        return cls(digest, reach.readable, sources, reach.names, values, state)
+        digest = Digests().of((state, files, engine_stamp())).hex()
+        foreign = not all(map(is_settled, reach.modules))
+        stale = {name for name, source in sources.items() if source.lacks(reach.code)}
+        return cls(digest, foreign, sources, stale, reach.names, values, state)
 
     def overlook_play(self) -> None:
         """A cache or a counter that a player has filled in play does not make it another player."""
@@ -55,5 +58,5 @@ def _state(values: tuple[Any, ...]) -> tuple[bytes, Reach]:
         state = reach.of(values)
     except Exception:
         # What cannot be looked into equals nothing else.
-        state, reach.readable = secrets.token_bytes(8), False
+        state = secrets.token_bytes(8)
     return _before_play.get(state, state), reach

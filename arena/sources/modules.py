@@ -10,12 +10,14 @@ from hashlib import blake2b
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
+from types import CodeType
 
 import attrs
+import psutil
 
-from arena.core.names import PLAYER_PACKAGES
+from arena.core.loading import OUR_PACKAGES, ROOT, is_ours
+from arena.sources.digests import Digests
 
-OUR_PACKAGES = ("arena", *PLAYER_PACKAGES)
 KNOWN_BY_RELEASE = {
     "numpy": "numpy",
     "scipy": "scipy",
@@ -36,14 +38,40 @@ class Source:
     def compiled(self) -> bool:
         return Path(self.file).suffix not in (".py", "")
 
+    def lacks(self, loaded: Iterable[CodeType]) -> bool:
+        """Whether some of this code came from the file, and has since been edited out of it."""
+        own = [code for code in loaded if code.co_filename == self.file]
+        # pytest and other import hooks change code too, but do not touch its file.
+        if not own or (self.text and Path(self.file).stat().st_mtime < _process_start()):
+            return False
+        try:
+            written = [compile(self.text, self.file, "exec", dont_inherit=True)]
+        except (SyntaxError, ValueError):
+            return True
+        for code in written:
+            written += [part for part in code.co_consts if isinstance(part, CodeType)]
+        digests = Digests()
+        return not set(map(digests.of, own)) <= set(map(digests.of, written))
+
+
+def _process_start() -> float:
+    # Less two seconds, for file systems that round their times.
+    return float(psutil.Process().create_time()) - 2
+
 
 def is_installed(name: str) -> bool:
     """Whether a module is Python's, a library's or ours, and so not the user's to edit."""
     top = name.partition(".")[0]
-    if top in OUR_PACKAGES or top in sys.builtin_module_names:
+    if is_ours(top) or top in sys.builtin_module_names:
         return True
     file, folders = _place(top)
     return any(map(_in_library, [file] if file else folders or []))
+
+
+def is_settled(name: str) -> bool:
+    """Whether it is ours, Python's or a numerical library's, whose release says how it behaves."""
+    top = name.partition(".")[0]
+    return is_ours(top) or top in KNOWN_BY_RELEASE or top in sys.stdlib_module_names
 
 
 def is_own(name: str) -> bool:
@@ -58,7 +86,8 @@ def own_sources(names: Iterable[str]) -> dict[str, Source]:
     while waiting:
         if (name := waiting.pop()) not in found and is_own(name):
             file, folders = _place(name)
-            source = found[name] = Source(file, Path(file).read_bytes() if file else b"", folders)
+            text = Path(file).read_bytes() if file and Path(file).is_file() else b""
+            source = found[name] = Source(file, text, folders)
             parent = name.rpartition(".")[0]
             package = parent if folders is None else name
             waiting += [parent, *(() if source.compiled else imports(source.text, package))]
@@ -87,8 +116,8 @@ def imports(text: str | bytes, package: str) -> tuple[str, ...]:
 def stamp(name: str) -> str:
     """What changes with this module's installed package, or with one that the module imports."""
     top, file = name.partition(".")[0], _place(name)[0]
-    settled = top in (*OUR_PACKAGES, *KNOWN_BY_RELEASE, *sys.stdlib_module_names)
-    imported = imports(Path(file).read_bytes(), top) if file.endswith(".py") and not settled else ()
+    unknown = file.endswith(".py") and not is_settled(top)
+    imported = imports(Path(file).read_bytes(), top) if unknown else ()
     tops = sorted({top, *(other.partition(".")[0] for other in imported)})
     return " ".join(map(_package_stamp, tops))
 
@@ -100,16 +129,16 @@ def _package_stamp(top: str) -> str:
         from importlib.metadata import version
 
         return version(KNOWN_BY_RELEASE[top])
-    return _contents(OUR_PACKAGES if top in OUR_PACKAGES else (top,))
+    return _contents("arena" if top in OUR_PACKAGES else top)
 
 
 @cache
-def _contents(packages: tuple[str, ...]) -> str:
+def _contents(top: str) -> str:
+    file, folders = ("", [str(ROOT / p) for p in OUR_PACKAGES]) if top == "arena" else _place(top)
+    inside = [path for folder in folders or () for path in Path(folder).rglob("*.py")]
     digest = blake2b(digest_size=8)
-    for file, folders in map(_place, packages):
-        inside = [path for folder in folders or () for path in Path(folder).rglob("*.py")]
-        for path in sorted(inside) or [Path(file)] * bool(file):
-            digest.update(path.read_bytes())
+    for path in sorted(inside) or [Path(file)] * bool(file):
+        digest.update(path.read_bytes())
     return digest.hexdigest()
 
 

@@ -11,12 +11,11 @@ from importlib import import_module
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+from arena.core.loading import in_time
 from arena.sources.digests import Digests, enclosed
 from arena.sources.modules import imports, is_installed, is_own, stamp
 
 FIELDS = ("__attrs_attrs__", "__dataclass_fields__")
-UNTRACEABLE = {"globals", "exec", "import_module", "__import__", "run_path", "exec_module"}
-"""With these, code reaches what it does not name."""
 _HEAP_TYPE = 1 << 9
 
 
@@ -25,9 +24,8 @@ class Reach(Digests):
 
     def __init__(self) -> None:
         super().__init__()
-        self.readable = True
         self.modules: set[str] = set()
-        self.texts: list[str] = []
+        self.code: list[CodeType] = []
         self.names: dict[tuple[ModuleType | type, str], Any] = {}
         """What the user's modules and classes hold under the names that were reached."""
 
@@ -37,10 +35,10 @@ class Reach(Digests):
             yield from (module.__name__, stamp(module.__name__))
 
     def of_class(self, cls: type) -> Iterator[Any]:
+        self.modules.add(cls.__module__)
         if not cls.__flags__ & _HEAP_TYPE or _is_exported(cls):
             yield from (cls.__module__, cls.__qualname__, stamp(cls.__module__))
             return
-        self.modules.add(cls.__module__)
         yield from (cls.__qualname__, cls.__bases__)
         for name, member in vars(cls).items():
             if not name.startswith(("__", "_abc_")):
@@ -51,6 +49,7 @@ class Reach(Digests):
 
     def of_function(self, function: FunctionType) -> Iterator[Any]:
         if _is_exported(function):
+            self.modules.add(function.__module__)
             yield from (function.__module__, function.__qualname__, stamp(function.__module__))
             return
         yield from super().of_function(function)
@@ -62,7 +61,8 @@ class Reach(Digests):
             return
         used = list(_instructions(function.__code__))
         names = dict.fromkeys(step.argval for step in used if step.opcode in dis.hasname)
-        self.readable &= UNTRACEABLE.isdisjoint(names)
+        self.modules.add(home.get("__name__") or "__main__")
+        self.code.append(function.__code__)
         own = [step.argval for step in used if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")]
         reached = [*enclosed(function), *self._imported(function), module]
         reached += self._look_up(own, home, module)
@@ -90,13 +90,11 @@ class Reach(Digests):
         try:
             text = inspect.getsource(function.__code__)
         except OSError:
-            self.readable = False
             return
-        self.texts.append(text)
         for name in imports(textwrap.dedent(text), function.__globals__.get("__package__") or ""):
             if is_own(name):
                 self.modules.add(name)
-                with suppress(Exception, SystemExit):
+                with in_time(name), suppress(Exception, SystemExit):
                     import_module(name)
                 yield from filter(None, map(sys.modules.get, (name.partition(".")[0], name)))
 

@@ -4,21 +4,23 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
+from functools import cached_property
 
 import attrs
 
 from arena.core.errors import BadInput
-from arena.engine.game import Game, Match, Part
+from arena.engine.game import CleanRun, Game, Match, Part
 from arena.engine.nature import Nature
 from arena.engine.oracle import Script
-from arena.engine.scoring import Score
 from arena.engine.threads import one_thread
 from arena.players.contracts import Adversary, Learner
 from arena.records.planes import Plane
 from arena.scenarios.scenario import Scenario
+from arena.scenarios.table import Table
 from arena.sources.fingerprints import engine_stamp
 from arena.tournaments import outcomes
 from arena.tournaments.grid import Cell, Grid
+from arena.tournaments.masking import Masking
 from arena.tournaments.outcomes import Outcome
 from arena.workers.watch import Watch
 
@@ -31,7 +33,7 @@ class Shared:
 
     draw: int
     nature: Nature
-    clean_runs: dict[tuple[int, float | None], Score | Outcome] = attrs.field(factory=dict)
+    clean_runs: dict[tuple[int, float | None], CleanRun | Outcome] = attrs.field(factory=dict)
     attack: tuple[int, int] | None = None
     script: Script | None = None
 
@@ -57,14 +59,19 @@ class Bouts:
                 played = self._play(number, watch)
             yield played
 
+    @cached_property
+    def _masks(self) -> list[Masking]:
+        return [Masking(s.source if isinstance(s.source, Table) else None) for s in self.scenarios]
+
     def _play(self, number: int, watch: Watch) -> Played:
         cell = self.grid.cell(number)
         shared = self._share(self.grid.draw(number), cell)
         common = {"constant_error": shared.nature.constant_error}
         clean = self._clean_run(shared, cell, watch)
-        if not isinstance(clean, Score):
+        if not isinstance(clean, CleanRun):
             return clean | common, None
-        match, plane = Match(shared.nature, shared.script, watch.turn), None
+        match = Match(shared.nature, shared.script, lambda part: watch.board.turn(part, part.payer))
+        mask, plane = self._masks[cell.scenario], None
         # A shared attack still counts, or a game's time would hang on the order of the learners.
         start = time.perf_counter() - (shared.script.seconds if shared.script else 0)
         try:
@@ -72,12 +79,13 @@ class Bouts:
                 # Copies, so that no game can leave anything behind for the next.
                 match.to_move = "adversary"
                 attacker = deepcopy(self.adversaries[cell.adversary])
-                game = match.play(attacker, deepcopy(self.learners[cell.learner]), clean.error)
-                outcome = outcomes.of_game(game, time.perf_counter() - start)
+                learner = deepcopy(self.learners[cell.learner])
+                game = match.play(attacker, learner, clean.score.error)
+                outcome = outcomes.of_game(game, time.perf_counter() - start, mask)
                 shared.script, plane = match.script, self._plane(game, cell)
         except BaseException as error:
-            outcome = outcomes.of_error(error, match.to_move, time.perf_counter() - start)
-        return outcome | outcomes.of_clean_run(clean) | common, plane
+            outcome = outcomes.of_error(error, match.to_move, time.perf_counter() - start, mask)
+        return outcome | outcomes.of_clean_run(clean, shared.nature.scenario.noise) | common, plane
 
     def _share(self, draw: int, cell: Cell) -> Shared:
         scenario = self.scenarios[cell.scenario]
@@ -92,7 +100,7 @@ class Bouts:
             shared.attack, shared.script = (cell.scenario, cell.adversary), None
         return shared
 
-    def _clean_run(self, shared: Shared, cell: Cell, watch: Watch) -> Score | Outcome:
+    def _clean_run(self, shared: Shared, cell: Cell, watch: Watch) -> CleanRun | Outcome:
         """If it fails, so does each game that needs it, and without being tried."""
         learner = self.learners[cell.learner]
         heeded = not vars(type(learner)).get("ignores_eta")
@@ -102,10 +110,10 @@ class Bouts:
             try:
                 # Any worker must give it the same number, and the games have those from 0 up.
                 with watch.step(-1 - abs(hash((shared.draw, key[0], key[1] or 0))), Part.LEARNER):
-                    shared.clean_runs[key] = Match(shared.nature).clean_score(learner)
+                    shared.clean_runs[key] = Match(shared.nature).clean_run(learner)
             except BaseException as error:
-                seconds = time.perf_counter() - start
-                shared.clean_runs[key] = outcomes.of_error(error, "learner", seconds)
+                seconds, mask = time.perf_counter() - start, self._masks[cell.scenario]
+                shared.clean_runs[key] = outcomes.of_error(error, "learner", seconds, mask)
         return shared.clean_runs[key]
 
     def _plane(self, game: Game, cell: Cell) -> Plane | None:

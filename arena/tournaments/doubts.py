@@ -1,10 +1,17 @@
-"""The signs that a stress test has missed the worst case, or that its figure means little."""
+"""Why a stress test's figure may mean little, and why its gate may not be passed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from statistics import fmean
 
+from arena.records.record import Record
 from arena.records.results import Results
-from arena.records.summary import FLOOR_TEST_LEVEL, Estimate, Standing
+from arena.records.summary import (
+    FLOOR_TEST_LEVEL,
+    LABELS_ONLY,
+    NOTHING_CORRUPTED,
+    Estimate,
+    Standing,
+)
 
 FLOOR_SEEDS = 20
 # Shares of the error that are worth a user's attention.
@@ -21,13 +28,43 @@ def doubts(trials: Results, games: Results, twins: Standing | None) -> Iterator[
         )
     if failures := trials.failures + games.failures:
         yield (
-            f"the learner failed in {len(failures)} of {len(trials) + len(games)} games, each "
-            f"counted as error 1. Under {failures[0].adversary}: {failures[0].message}"
+            f"the learner failed in {len(failures)} of {len(trials) + len(games)} games, and those "
+            f"on fresh seeds count as error 1. Under {failures[0].adversary}: {failures[0].message}"
         )
-    if all(game.corrupted == 0 for game in games):
-        yield "no row was corrupted, so this is the clean error. Raise eta or the number of rows."
-    elif not games.failures:
+    elif untested := _untested(games):
+        yield f"{untested}."
+    else:
         yield from _of_the_search(trials, games)
+
+
+def objections(
+    played: Sequence[Record], games: Results, error: Estimate, bound: float | None
+) -> Iterator[str]:
+    """Why the test is not passed. Of all that were `played`, `games` measured the `error`."""
+    if failed := sum(game.lost for game in played):
+        yield f"The learner failed in {failed} of {len(played)} games."
+    if bound is None:
+        return
+    if error.mean > bound:
+        clean = fmean(game.clean_error or 0 for game in games) > bound
+        yield f"The error, {error.mean:.2%}, is above {bound:.2%}." + (
+            " So is the error with no attack." * clean
+        )
+    elif failed:
+        return
+    elif untested := _untested(games):
+        yield f"Nothing was shown: {untested}."
+    elif error.may_exceed(bound):
+        yield (
+            f"The error, {error.mean:.2%}, is too close to {bound:.2%} for {error.seeds} seeds to "
+            "show that it is lower. Give more seeds, or a looser bound."
+        )
+
+
+def _untested(games: Results) -> str | None:
+    if not any(game.corrupted for game in games):
+        return NOTHING_CORRUPTED
+    return LABELS_ONLY if all(game.labels_only for game in games) else None
 
 
 def _of_the_search(trials: Results, games: Results) -> Iterator[str]:

@@ -1,13 +1,14 @@
 """The players and scenarios of a tournament, each with a name and a recipe."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 import attrs
 
 from arena.core import names
 from arena.core.checks import Number
 from arena.core.errors import BadInput
+from arena.core.loading import load_module
 from arena.players.contracts import Adversary, Learner
 from arena.players.estimator import Estimator
 from arena.players.registry import name_of, names_a_model
@@ -32,6 +33,13 @@ class Entrant(Generic[T]):
     def entry(self) -> Entry:
         return self.name, self.recipe
 
+    def revised(self, revision: int) -> Self:
+        """The same code under another hash, for when it no longer plays as it did."""
+        code: dict[str, Any] = {"code": self.fingerprint.digest + f".{revision}" * (revision > 0)}
+        if "code" not in self.recipe:
+            code = {"distribution": self.recipe["distribution"] | code}
+        return attrs.evolve(self, recipe=self.recipe | code)
+
 
 def enter_players(given: Any, resolve: Callable[[Any], P]) -> list[Entrant[P]]:
     """A player that was given by name keeps that name, so that it can be pasted back."""
@@ -42,7 +50,7 @@ def enter_players(given: Any, resolve: Callable[[Any], P]) -> list[Entrant[P]]:
         parts = player.blueprint() if isinstance(player, Estimator) else [player]
         if isinstance(item, str) and names_a_model(name):
             written = named_recipe(name)
-            parts.append(names.load_module(names.place_of(name)))
+            parts.append(load_module(names.place_of(name)))
         else:
             written = recipe(player)
         found = Fingerprint.of(*parts)

@@ -1,7 +1,7 @@
 """All who take part in a tournament, and the records that bear their names."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from hashlib import blake2b
 from pathlib import Path
@@ -48,6 +48,10 @@ class Field:
     @property
     def fingerprints(self) -> list[Fingerprint]:
         return [entrant.fingerprint for side in self.sides for entrant in side]
+
+    def with_each(self, change: Callable[[Entrant[Any]], Entrant[Any]]) -> Self:
+        scenarios, adversaries, learners = (list(map(change, side)) for side in self.sides)
+        return type(self)(scenarios, self.seeds, adversaries, learners)
 
     @cached_property
     def grid(self) -> Grid:

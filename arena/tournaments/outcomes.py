@@ -6,20 +6,22 @@ from typing import Any
 
 import attrs
 
-from arena.core.errors import Inapplicable, RuleViolation
-from arena.core.frames import own_traceback
-from arena.engine.game import Game, Part
-from arena.engine.scoring import Score
+from arena.core.errors import BadInput, Inapplicable, RuleViolation
+from arena.core.frames import own_traceback, raised_in
+from arena.core.loading import OUR_PACKAGES
+from arena.engine.game import IN_REHEARSAL, CleanRun, Game, Part
 from arena.players.registry import Role
+from arena.tournaments.masking import Masking
 from arena.workers.watch import Loss, Lost
 
 Outcome = dict[str, Any]
 
 
-def of_game(game: Game, seconds: float) -> Outcome:
+def of_game(game: Game, seconds: float, mask: Masking) -> Outcome:
+    ours = type(game.learner).__module__.partition(".")[0] in OUR_PACKAGES
     return {
         "status": "ok",
-        "message": game.note,
+        "message": game.note and mask(game.note, ours),
         "error": float(game.error),
         "degradation": float(game.degradation),
         "class_errors": _by_name(game.class_errors),
@@ -32,31 +34,46 @@ def of_game(game: Game, seconds: float) -> Outcome:
     }
 
 
-def of_clean_run(score: Score) -> Outcome:
-    return {"clean_error": float(score.error), "clean_class_errors": _by_name(score.by_class)}
+def of_clean_run(run: CleanRun, noise: str) -> Outcome:
+    return {
+        "clean_error": float(run.score.error),
+        "clean_class_errors": _by_name(run.score.by_class),
+        "labels_only": run.labels_only and noise != "label",
+    }
 
 
-def of_error(error: BaseException, culprit: Role, seconds: float) -> Outcome:
+def of_error(error: BaseException, culprit: Role, seconds: float, mask: Masking) -> Outcome:
     """It raises Ctrl-C again, except in a worker, where only a player can have raised it."""
     if isinstance(error, KeyboardInterrupt) and signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
         raise error
     if isinstance(error, Lost):
         return _of_loss(error.loss)
-    text = "It ran out of memory." * isinstance(error, MemoryError)
-    with suppress(Exception):
-        text = str(error) or text
-    outcome = {"culprit": culprit, "seconds": seconds, "message": text}
+    outcome = {"culprit": culprit, "seconds": seconds}
     if isinstance(error, Inapplicable | RuleViolation):
-        return outcome | {
-            "status": "illegal" if isinstance(error, RuleViolation) else "inapplicable"
-        }
-    message = " ".join([f"{type(error).__name__}: {text}", *getattr(error, "__notes__", [])])
-    return outcome | {"status": "failed", "message": message, "traceback": own_traceback(error)}
+        status = "illegal" if isinstance(error, RuleViolation) else "inapplicable"
+        return outcome | {"status": status, "message": _text(error, mask)}
+
+    def describe(error: BaseException) -> str:
+        notes = [
+            mask(str(note), note == IN_REHEARSAL) for note in getattr(error, "__notes__", [])[:5]
+        ]
+        return " ".join([f"{type(error).__name__}: {_text(error, mask)}", *notes])
+
+    frames = own_traceback(error, describe)
+    return outcome | {"status": "failed", "message": describe(error), "traceback": frames}
+
+
+def _text(error: BaseException, mask: Masking) -> str:
+    refusal = isinstance(error, BadInput | Inapplicable | RuleViolation)
+    with suppress(Exception):
+        if text := str(error):
+            return mask(text, ours=refusal and raised_in(error) in OUR_PACKAGES)
+    return "It ran out of memory." * isinstance(error, MemoryError)
 
 
 def _of_loss(loss: Loss) -> Outcome:
     part = Part(loss.part)
-    where = " That was in the learner, called through view.fit." * (part is Part.REHEARSAL)
+    where = " That was in view.fit." * (part is Part.REHEARSAL)
     status = "timeout" if loss.timed_out else "failed"
     return {
         "status": status,

@@ -12,6 +12,7 @@ import numpy as np
 from arena.core import names
 from arena.core.errors import BadInput
 from arena.core.halfspace import Halfspace
+from arena.core.loading import require_trust
 from arena.players.contracts import Adversary, Learner
 from arena.players.estimator import Estimator
 from arena.scenarios.distributions import Distribution
@@ -80,6 +81,9 @@ def cook(written: Any) -> Any:
             cls = names.load_class(reference)
             if not _may_build(cls):
                 raise BadInput(f"{reference} is not a part of a game.")
+            if arguments.get("memory") and hasattr(cls, "fit"):
+                # A pipeline unpickles what it finds in that folder.
+                require_trust(f"what is cached in {arguments['memory']}")
             return names.build(cls, {key: cook(item) for key, item in arguments.items()}, reference)
         case {"model": name}:
             return name

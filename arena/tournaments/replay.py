@@ -1,16 +1,23 @@
 """From a record back to its game."""
 
-from collections.abc import Callable
-from typing import Any
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
 
 import attrs
 
-from arena.core.errors import BadInput
+from arena.core.errors import BadInput, Untrusted, listing
+from arena.core.loading import trusting
+from arena.core.safe_path import safe_path
 from arena.engine.game import Game, play
-from arena.records.record import Record, as_record
+from arena.players.registry import as_adversary, as_learner
+from arena.records.record import ROUNDING, Record, as_record, package_versions
 from arena.scenarios.scenario import Scenario
 from arena.scenarios.table import Table
+from arena.tournaments.entrants import Entrant, enter_players
 from arena.tournaments.recipes import cook
+
+T = TypeVar("T")
 
 
 def replay(
@@ -19,27 +26,85 @@ def replay(
     adversary: Any = None,
     learner: Any = None,
     scenario: Scenario | None = None,
+    trust: bool = False,
 ) -> Game:
-    """Play a recorded game again. This loads the plugins that the record names.
+    """Play a recorded game again. If it ends otherwise, a warning says why.
 
+    A file or a module that the record names, and that is not loaded yet, runs only with `trust`.
     Pass whatever a record cannot hold, such as a table that came from memory, or a player that
     was defined in a notebook. Of `scenario`, only the table or the distribution is used.
     """
-    record = as_record(record)
+    game, difference = replayed(as_record(record), adversary, learner, scenario, trust)
+    if difference:
+        warnings.warn(difference, stacklevel=2)
+    return game
 
-    def part(role: str, make: Callable[[Any], Any] = cook) -> Any:
+
+def replayed(
+    record: Record, adversary: Any, learner: Any, scenario: Scenario | None, trust: bool
+) -> tuple[Game, str | None]:
+    """The game and, if it is not the recorded one, the reason."""
+
+    def rebuilt(role: str, make: Callable[[Any], T]) -> T:
         try:
-            return make(record.recipes[role])
+            with trusting(trust):
+                return make(record.recipes[role])
+        except Untrusted:
+            raise
         except BadInput as error:
             hint = f"In Python, arena.replay takes it as {role}=."
             raise BadInput(f"Cannot rebuild the game's {role}. {error} {hint}") from error
 
-    return play(
-        part("adversary") if adversary is None else adversary,
-        part("learner") if learner is None else learner,
-        part("scenario", lambda written: _scenario(written, scenario)),
-        record.seed,
+    def player(role: str, given: Any, resolve: Callable[[Any], Any]) -> Entrant[Any]:
+        if given is not None:
+            return enter_players([given], resolve)[0]
+        return rebuilt(role, lambda written: enter_players([cook(written)], resolve)[0])
+
+    players = {
+        "adversary": player("adversary", adversary, as_adversary),
+        "learner": player("learner", learner, as_learner),
+    }
+    setting = rebuilt("scenario", lambda written: _scenario(written, scenario))
+    attacker, defender = (
+        entrant.recipe.get("model", entrant.value) for entrant in players.values()
     )
+    # A recorded `n_jobs` starts processes.
+    with safe_path():
+        game = play(attacker, defender, setting, record.seed)
+    if record.error is not None and abs(game.error - record.error) <= ROUNDING:
+        return game, None
+    return game, " ".join(_reasons(record, game, players))
+
+
+def _reasons(record: Record, game: Game, players: dict[str, Entrant[Any]]) -> Iterator[str]:
+    if record.error is None:
+        yield f"The recorded game did not finish: its status is {record.status}."
+    else:
+        yield f"The error is {game.error:.6f}, and the recorded error is {record.error:.6f}."
+    if record.error is not None and record.clean_error is not None:
+        if abs(game.clean_error - record.clean_error) > ROUNDING:
+            yield f"The clean error differs too, so {record.learner} now learns otherwise."
+        else:
+            yield (
+                f"The clean error is the same, so {record.adversary} now makes other moves, or "
+                f"{record.learner} answers them otherwise."
+            )
+    upgraded = [
+        f"{name} was {then} and is {now}"
+        for name, now in package_versions().items()
+        if (then := record.versions.get(name, now)) != now
+    ]
+    edited = [
+        getattr(record, role)
+        for role, entrant in players.items()
+        if not str(record.recipes[role].get("code")).startswith(entrant.fingerprint.digest)
+    ]
+    if edited:
+        yield f"The code behind {' and '.join(edited)} has changed since, perhaps by an upgrade."
+    if upgraded:
+        yield f"Of the packages, {listing(upgraded)}."
+    if not edited and not upgraded:
+        yield "No code has changed, so look for a file that a player reads, or unseeded randomness."
 
 
 def _scenario(written: dict[str, Any], given: Scenario | None) -> Scenario:

@@ -17,12 +17,9 @@ def recorded(field: Field, games: Games, timeout: float, retry_failed: bool) -> 
 
     That is the latest with the same names, recipes and seed. A recipe holds its fingerprint.
     """
-    sides = [
-        {key(e.entry): place for place, e in enumerate(side) if e.fingerprint.readable}
-        for side in field.sides
-    ]
+    sides = [{key(e.entry): place for place, e in enumerate(side)} for side in field.sides]
     place_of, found = _places(field.seeds), np.full(len(field.grid), MISSING)
-    for pairing, own in games.grouped(pairing_of).items():
+    for pairing, own in games.by_kind(pairing_of).items():
         match [side.get(entry) for side, entry in zip(sides, pairing, strict=True)]:
             case [int(scenario), int(adversary), int(learner)]:
                 numbers = field.grid.numbers[scenario][:, adversary, learner]
@@ -31,9 +28,9 @@ def recorded(field: Field, games: Games, timeout: float, retry_failed: bool) -> 
                 # Where a game comes twice, numpy assigns the later value.
                 found[numbers[places[wanted]]] = own.rows[wanted]
     if retry_failed:
-        again = games.where(lambda kind: kind.faulty).rows
+        again = games.where_kind(lambda kind: kind.faulty).rows
     else:
-        late = games.where(lambda kind: kind.status == "timeout")
+        late = games.where_kind(lambda kind: kind.status == "timeout")
         again = late.rows[np.fromiter(late.column("seconds"), float) < timeout]
     return np.where(np.isin(found, again), MISSING, found)
 
@@ -43,11 +40,9 @@ def changes(field: Field, games: Games) -> Iterator[str]:
     pairings = {pairing_of(kind) for kind in games.kinds}
     for side, recorded_keys in zip(field.sides, zip(*pairings, strict=True), strict=False):
         names = {name for name, _ in recorded_keys}
-        for entrant in (entrant for entrant in side if entrant.name in names):
-            if not entrant.fingerprint.readable:
-                yield f"Playing again: not all of the code of {entrant.name} can be read."
-            elif key(entrant.entry) not in recorded_keys:
-                yield f"Playing again: {entrant.name} has changed, or a library has."
+        for entrant in side:
+            if entrant.name in names and key(entrant.entry) not in recorded_keys:
+                yield f"Playing again: {entrant.name} has changed, or something that it uses has."
 
 
 def _places(seeds: Sequence[int]) -> Callable[[int], int]:

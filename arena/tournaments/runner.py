@@ -1,13 +1,14 @@
 """Every adversary against every learner, in every scenario, on every seed."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
 import attrs
 import numpy as np
 
+from arena.core import loading
 from arena.core.checks import Number
 from arena.core.matrices import Indices
 from arena.records.folder import Folder
@@ -15,7 +16,9 @@ from arena.records.record import Record
 from arena.records.results import Results
 from arena.scenarios.scenario import Scenario
 from arena.tournaments.field import Field
+from arena.tournaments.outcomes import Outcome
 from arena.tournaments.resuming import MISSING, changes, recorded
+from arena.tournaments.revisions import Revisions
 from arena.workers.crew import Crew, hire
 
 OnGame = Callable[[Record, int], None]
@@ -52,7 +55,11 @@ def venue(
 ) -> Iterator["Venue"]:
     Number(at_least=1, whole=True, optional=True).check("jobs", jobs)
     Number(above=0, optional=True).check("timeout", None if timeout == np.inf else timeout)
-    with hire(jobs, timeout, scheduler) as crew, closing(Venue(crew, out, retry_failed)) as place:
+    with (
+        hire(jobs, timeout, scheduler) as crew,
+        loading.time_limit(crew.timeout),
+        closing(Venue(crew, out, retry_failed)) as place,
+    ):
         yield place
 
 
@@ -68,26 +75,33 @@ class Venue:
     retry_failed: bool
     remark: Callable[[str], None] = lambda text: None
     folder: Folder = attrs.field(init=False, factory=Folder)
+    _revisions: Revisions = attrs.field(init=False, factory=Revisions)
     _held: ExitStack | None = attrs.field(init=False, default=None)
 
     def close(self) -> None:
         if self._held is not None:
             self._held.close()
 
-    def play(self, field: Field, on_game: OnGame | None = None, retell: bool = True) -> Results:
-        """`on_game` hears of the old games too or, without `retell`, only of those that failed."""
+    def play(
+        self, field: Field, on_game: OnGame | None = None, retell: bool = True, resume: bool = True
+    ) -> Results:
+        """`on_game` hears of the old games too or, without `retell`, only of those that failed.
+
+        Without `resume`, no old game is used.
+        """
         if self.out is not None and self._held is None:
             self._held = ExitStack()
             self.folder = self._held.enter_context(Folder.open(self.out))
-        folder, total, plan = self.folder, len(field.grid), field.plan()
-        old = folder.games
-        rows = recorded(field, old, self.crew.timeout, self.retry_failed)
+        folder, old = self.folder, self.folder.games
+        field = self._revisions.checked(field, old, self._play_one)
+        total, plan = len(field.grid), field.plan()
+        rows = recorded(field, old if resume else old[:0], self.crew.timeout, self.retry_failed)
         folder.add_plan(plan)
         for text in changes(field, old):
             self.remark(text)
         if found := old[rows[rows != MISSING]]:
             self.remark(f"The folder has {len(found):,} of the {total:,} games already.")
-        told = found if retell else found.where(lambda kind: kind.faulty)
+        told = found if retell else found.where_kind(lambda kind: kind.faulty)
         count = total - len(found) + len(told)
         if on_game is not None:
             for record in told:
@@ -98,13 +112,15 @@ class Venue:
         order = np.concatenate([numbers.swapaxes(1, 2).ravel() for numbers in field.grid.numbers])
         return Results(folder.games[rows[order]], [plan], folder.planes)
 
+    def _play_one(self, field: Field) -> Outcome:
+        with self._outcomes(field, [0]) as outcomes:
+            [(_, (outcome, _))] = outcomes
+        return dict(outcome)
+
     def _play_missing(self, field: Field, rows: Indices, tell: Callable[[Record], object]) -> None:
-        work = field.work(np.flatnonzero(rows == MISSING).data)
         worst: dict[tuple[int, int], float] = {}
-        with ExitStack() as stack:
-            for fingerprint in field.fingerprints:
-                stack.callback(fingerprint.overlook_play)
-            for number, (outcome, plane) in stack.enter_context(closing(self.crew.do(work))):
+        with self._outcomes(field, np.flatnonzero(rows == MISSING).data) as outcomes:
+            for number, (outcome, plane) in outcomes:
                 cell = field.grid.cell(number)
                 record = field.record(cell, outcome)
                 if plane and plane.error > worst.get((cell.scenario, cell.learner), -1):
@@ -112,3 +128,10 @@ class Venue:
                     self.folder.add_plane(attrs.evolve(plane, id=record.id))
                 rows[number] = self.folder.add_record(record)
                 tell(record)
+
+    @contextmanager
+    def _outcomes(self, field: Field, games: Sequence[int]) -> Iterator[Iterator[tuple[int, Any]]]:
+        with ExitStack() as stack:
+            for fingerprint in field.fingerprints:
+                stack.callback(fingerprint.overlook_play)
+            yield stack.enter_context(closing(self.crew.do(field.work(games))))

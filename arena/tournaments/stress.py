@@ -11,17 +11,19 @@ from arena.core.errors import BadInput
 from arena.core.text import printable
 from arena.players.contracts import Adversary
 from arena.players.registry import as_adversary, as_learner
-from arena.records.failures import account, first_of_each
+from arena.records.failures import account
+from arena.records.record import Record
 from arena.records.results import Results
-from arena.records.summary import FLOOR_ATTACK, Standing
+from arena.records.summary import FLOOR_ATTACK, Estimate, Standing
 from arena.scenarios.scenario import Scenario
-from arena.tournaments.doubts import FLOOR_SEEDS, doubts
-from arena.tournaments.entrants import enter_players
+from arena.tournaments.doubts import FLOOR_SEEDS, doubts, objections
+from arena.tournaments.entrants import Entrant, enter_players
 from arena.tournaments.field import Field
 from arena.tournaments.runner import OnGame, Venue, venue
-from arena.tournaments.suites import members
 
 SEARCH_SEEDS = 2
+MOST_SEEDS = 40
+"""A gate that is too close to call takes more fresh seeds, up to this many."""
 
 
 class AttackFailed(Exception):
@@ -33,6 +35,8 @@ class Stress:
     """`error` is the mean under `adversary` on the fresh `seeds`, whose records are `games`.
 
     `margin` is half the width of its 95% interval. `doubts` are reasons not to trust it.
+    `failures` are the games that the learner failed, on any seed. `objections` say why the test
+    has not `passed`.
     """
 
     adversary: Adversary
@@ -42,7 +46,14 @@ class Stress:
     clean_error: float
     seeds: range
     games: Results
+    failures: tuple[Record, ...]
     doubts: tuple[str, ...]
+    objections: tuple[str, ...]
+
+    @property
+    def passed(self) -> bool:
+        """The learner failed no game, and its error was shown to be at most any `max_error`."""
+        return not self.objections
 
     def report(self, replay: str) -> str:
         """The result as text, with this way to play its games again."""
@@ -50,19 +61,22 @@ class Stress:
 
     def __repr__(self) -> str:
         call = f"arena.tournament({self.name!r}, learner, scenario, seeds={self.seeds})"
-        return "\n\n".join([self.report(call), *map(account, first_of_each(self.games.records))])
+        objections = map(printable, self.objections)
+        return "\n\n".join([self.report(call), *objections, *map(account, self.failures[:1])])
 
     def _lines(self, replay: str) -> Iterator[str]:
-        first = self.games[0]
+        first, interval = self.games[0], _error(self.games).interval(2, "%")
         yield printable(f"{first.learner} on {first.setting}")
         yield printable(f"worst attack  {self.name}")
         yield (
-            f"error         {self.error:.2%} ± {self.margin:.2%} "
+            f"error         {self.error:.2%} {interval} "
             f"(mean of {len(self.seeds)} fresh seeds, with its 95% interval)"
         )
         yield f"clean error   {self.clean_error:.2%}"
         if first.floor is not None:
-            yield f"floor         {first.floor:.2%}"
+            weak = self.error < first.floor and first.adversary != FLOOR_ATTACK
+            warning = " (the true worst case is at least this, so these attacks are too weak)"
+            yield f"floor         {first.floor:.2%}{warning * weak}"
         if searches := [(game, game.search) for game in self.games if game.search]:
             yield "\nThe attack adapts to each sample. It settled on:"
             for game, search in searches:
@@ -79,6 +93,7 @@ def stress(
     *,
     adversaries: Any = "standard",
     seeds: int = 5,
+    max_error: float | None = None,
     jobs: int | None = 1,
     out: Any = None,
     on_game: OnGame | None = None,
@@ -88,10 +103,11 @@ def stress(
 ) -> Stress:
     """Find the worst of the adversaries on `seed` and the next, and measure it on `seeds` more.
 
-    The result is a lower bound on the true worst case. The other arguments are `tournament`'s.
+    The result is a lower bound on the true worst case. With `max_error` it is a gate: check its
+    `passed`. The other arguments are `tournament`'s.
     """
     with venue(jobs, timeout, scheduler, out, retry_failed) as place:
-        return stress_at(place, learner, scenario, seed, adversaries, seeds, on_game)
+        return stress_at(place, learner, scenario, seed, adversaries, seeds, max_error, on_game)
 
 
 def stress_at(
@@ -101,45 +117,71 @@ def stress_at(
     seed: int,
     adversaries: Any,
     seeds: int,
+    max_error: float | None,
     on_game: OnGame | None,
 ) -> Stress:
     Number(at_least=0, whole=True).check("seed", seed)
     Number(at_least=2, at_most=10**6, whole=True).check("seeds", seeds)
+    Number(above=0, below=1, optional=True).check("max_error", max_error)
     if not isinstance(scenario, Scenario):
         raise BadInput(f"The scenario must be an arena.Scenario; got {scenario!r}.")
     as_learner(learner)
-    given = members(adversaries)
-    entrants = {e.name: e.value for e in enter_players(given, as_adversary)}
-    total = SEARCH_SEEDS * len(entrants) + seeds
+    field = Field.of(adversaries, [learner], scenario, 1)
+    total, played = SEARCH_SEEDS * len(field.adversaries) + seeds, list[Record]()
 
-    def play(attacks: Any, chosen: range) -> tuple[Results, Standing]:
+    def play(attacks: list[Entrant[Adversary]], chosen: range) -> Results:
         watch = on_game and (lambda record, _: on_game(record, total))
-        games = place.play(Field.of(attacks, [learner], scenario, chosen), watch)
+        part = attrs.evolve(field, adversaries=attacks, seeds=chosen)
+        games = place.play(part, watch, resume=max_error is None)
         _check(games)
-        return games, games.summaries()[0].standings[0]
+        played.extend(games)
+        return games
 
-    trials, standing = play(given, range(seed, seed + SEARCH_SEEDS))
-    name = _worst(trials, standing)
-    # An attack that was given by name keeps it, so that the records and the replay agree.
-    attack = next((a for a in given if isinstance(a, str) and a.strip() == name), entrants[name])
+    trials = play(field.adversaries, range(seed, seed + SEARCH_SEEDS))
+    attack = {entrant.name: entrant for entrant in field.adversaries}[_worst(trials)]
     fresh = range(seed + SEARCH_SEEDS, seed + SEARCH_SEEDS + seeds)
-    games, measured = play(attack, fresh)
-    if measured.worst is None or measured.worst.margin is None or measured.clean is None:
-        raise BadInput(f"{name} had a move on the first seeds, but not on the fresh ones.")
-    twins = None
-    if measured.worst.mean < (scenario.floor or 0):
+    games = play([attack], fresh)
+    while _may_yet_pass(_error(games), max_error) and not any(game.lost for game in played):
+        more = range(fresh.stop, fresh.start + min(2 * len(fresh), MOST_SEEDS))
+        total, fresh = total + len(more), range(fresh.start, more.stop)
+        rest = play([attack], more)
+        games = Results([*games, *rest], games.plans + rest.plans, place.folder.planes)
+    error, standing, twins = _error(games), _standing(games), None
+    if error.mean < (scenario.floor or 0):
         total += FLOOR_SEEDS
-        twins = play(FLOOR_ATTACK, range(fresh.stop, fresh.stop + FLOOR_SEEDS))[1]
+        twin = enter_players(FLOOR_ATTACK, as_adversary)
+        twins = _standing(play(twin, range(fresh.stop, fresh.stop + FLOOR_SEEDS)))
+    assert error.margin is not None
+    assert standing.clean is not None
     return Stress(
-        adversary=entrants[name],
-        name=name,
-        error=measured.worst.mean,
-        margin=measured.worst.margin,
-        clean_error=measured.clean.mean,
+        adversary=attack.value,
+        name=attack.name,
+        error=error.mean,
+        margin=error.margin,
+        clean_error=standing.clean.mean,
         seeds=fresh,
         games=games,
+        failures=tuple(game for game in played if game.faulty),
         doubts=tuple(doubts(trials, games, twins)),
+        objections=tuple(objections(played, games, error, max_error)),
     )
+
+
+def _standing(games: Results) -> Standing:
+    return games.summaries()[0].standings[0]
+
+
+def _error(games: Results) -> Estimate:
+    [(name, error)] = _standing(games).attacks.items()
+    if error is None or error.margin is None:
+        raise BadInput(f"{name} had a move on the first seeds, but not on the fresh ones.")
+    return error
+
+
+def _may_yet_pass(error: Estimate, bound: float | None) -> bool:
+    """Whether more seeds could show that the error is below the bound."""
+    undecided = bound is not None and error.mean <= bound and error.may_exceed(bound)
+    return undecided and error.seeds < MOST_SEEDS
 
 
 def _check(games: Results) -> None:
@@ -162,18 +204,20 @@ def _check(games: Results) -> None:
         raise error
 
 
-def _worst(trials: Results, standing: Standing) -> str:
+def _worst(trials: Results) -> str:
     """Two seeds are few, so a fixed attack displaces a search only by beating it on both."""
-    if standing.worst_attack is None:
+    means = {name: e.mean for name, e in sorted(_standing(trials).attacks.items()) if e is not None}
+    if not means:
         raise BadInput(f"None of the adversaries has a move in this scenario: {trials[0].setting}.")
-    means = {name: e.mean for name, e in standing.attacks.items() if e is not None}
+    if lost := [game.adversary for game in trials if game.lost]:
+        return max(lost, key=means.__getitem__)
+    worst = max(means, key=means.__getitem__)
     searches = sorted({game.adversary for game in trials if game.search})
-    if not searches or standing.worst_attack in searches:
-        return standing.worst_attack
+    if not searches or worst in searches:
+        return worst
     search = max(searches, key=means.__getitem__)
     ours, theirs = (
-        [1.0 if game.error is None else game.error for game in trials if game.adversary == name]
-        for name in (search, standing.worst_attack)
+        [game.error or 0 for game in trials if game.adversary == name] for name in (search, worst)
     )
     beaten = all(fixed > found for found, fixed in zip(ours, theirs, strict=True))
-    return standing.worst_attack if beaten else search
+    return worst if beaten else search

@@ -17,6 +17,7 @@ from arena.engine.retelling import noting_replay
 from arena.engine.threads import one_thread
 from arena.players.contracts import Adversary, Learner
 from arena.players.registry import as_adversary, as_learner
+from arena.records.summary import LABELS_ONLY
 from arena.scenarios.scenario import Scenario
 from arena.tournaments.entrants import enter_players, enter_seeds
 from arena.tournaments.suites import members
@@ -49,13 +50,13 @@ def tolerated_rate(
         natures = [Nature.draw(scenario, seed) for seed in enter_seeds(seeds)]
         count = max(0, math.ceil(math.log(HIGHEST * scenario.samples, RATIO)))
         rates = [0.0, *(HIGHEST / RATIO**step for step in reversed(range(count)))]
-        applied = set()
+        corrupted = set[bool]()
 
         def holds(attack: Adversary, eta: float) -> bool:
-            errors = [_error(attack, player, nature.at(eta)) for nature in natures]
-            found = [error for error in errors if error is not None]
-            applied.add(bool(found))
-            return not found or statistics.fmean(found) < max_error
+            played = [_play(attack, player, nature.at(eta)) for nature in natures]
+            found = [pair for pair in played if pair is not None]
+            corrupted.update(poisoned for _, poisoned in found)
+            return not found or statistics.fmean(error for error, _ in found) < max_error
 
         # Each attack that wins lowers the rate. A quiet one can win at the lower rate though it was
         # caught at a higher one, so the search ends only when all have failed at the same rate.
@@ -66,11 +67,14 @@ def tolerated_rate(
                 top, survived = lowered, 0
             survived += 1
             attacks.rotate(-1)
-        if top == 0:
-            # A learner that refuses even clean data has not been measured, and says why here.
-            Match(natures[0].at(0)).clean_error(player)
-    if applied == {False}:
+        # A learner that refuses even clean data has not been measured, and says why here.
+        clean = Match(natures[0].at(0)).clean_run(player)
+    if top > 0 and not corrupted:
         raise BadInput(f"None of the adversaries has a move in this scenario: {scenario}.")
+    if top > 0 and not any(corrupted):
+        raise BadInput(f"No attack corrupted a row, so nothing was tested: {scenario}.")
+    if clean.labels_only and scenario.noise != "label":
+        raise BadInput(f"The learner cannot be tested: {LABELS_ONLY}.")
     return rates[top]
 
 
@@ -82,15 +86,19 @@ def _highest_that_holds(holds: Callable[[float], bool], rates: list[float]) -> i
     return bisect_left(rates, True, low + 1, high, key=lambda eta: not holds(eta)) - 1
 
 
-def _error(adversary: Adversary, learner: Learner, nature: Nature) -> float | None:
-    """None if the adversary has no move. Its other exceptions are the caller's to see."""
+def _play(adversary: Adversary, learner: Learner, nature: Nature) -> tuple[float, bool] | None:
+    """The error and whether a row was corrupted, or None if the adversary has no move.
+
+    The learner's failure is an infinite error, so that no other seed makes up for it.
+    """
     match = Match(nature)
     try:
         with noting_replay(adversary, learner, nature.scenario, nature.seed):
-            return match.play(deepcopy(adversary), deepcopy(learner), clean_error=math.nan).error
+            game = match.play(deepcopy(adversary), deepcopy(learner), clean_error=math.nan)
+        return game.error, bool(game.corrupted.any())
     except Exception as error:
         if match.to_move == "learner":
-            return 1.0
+            return math.inf, True
         if isinstance(error, Inapplicable):
             return None
         raise

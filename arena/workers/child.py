@@ -10,14 +10,13 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from arena.core.errors import BadInput
-from arena.workers.watch import Board, Watch
+from arena.workers.watch import OPENING, Board, Watch
 
 OPEN, PLAY = "open", "play"
 STARTED, OPENED, RESULT, ERROR = "started", "opened", "result", "error"
-ENVIRONMENT = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_THREADS = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"
+ENVIRONMENT = dict.fromkeys(_THREADS, "1")
 AT_START = ENVIRONMENT | {
-    # Or a user's random.py would take the place of Python's own while the worker starts.
-    "PYTHONSAFEPATH": "1",
     # Each game reuses the last one's memory. Dask's own setting has glibc hand every array back
     # to the system, which makes games over twice as slow.
     "MALLOC_MMAP_THRESHOLD_": str(2**25),
@@ -45,7 +44,8 @@ def serve(channel: Connection, shared: Any, preload: str) -> None:
                 if order == OPEN:
                     parcel, sys.path[:], environment = arguments
                     os.environ.update(environment | ENVIRONMENT)
-                    job = parcel.open()
+                    with Watch(board).step(OPENING, 0):
+                        job = parcel.open()
                     del parcel, arguments
                     channel.send((OPENED, None))
                 else:

@@ -190,10 +190,18 @@ def play(name: str, thread: int, items: list[int]) -> None:
 
 
 class Warden(distributed.SchedulerPlugin):
-    """Clears the camp away if the client dies before it can."""
+    """Leaves nothing of a run on the scheduler, even if the client dies."""
 
     def __init__(self, name: str, client: str) -> None:
         self.name, self.client = name, client
+
+    def start(self, scheduler: Any) -> Any:
+        self.scheduler = scheduler
+
+    def log_event(self, topic: str, msg: Any) -> None:
+        # The client has been sent it, and Dask has no public way to forget an event.
+        if topic == self.name:
+            self.scheduler._broker.truncate(topic)
 
     def remove_client(self, scheduler: Any, client: str) -> None:
         if client == self.client:

@@ -1,7 +1,8 @@
 """A job, packed with all that another process needs to do it the same way.
 
 A script's or a notebook's code goes by value. The user's other modules go as text and run again,
-and then get any values that they have been given since they first ran.
+and then get any values that they have been given since they first ran. One that was edited and not
+reloaded goes by value, since its text is no longer what this process would play.
 """
 
 import os
@@ -19,8 +20,8 @@ from typing import Any, Self
 import attrs
 import cloudpickle
 
-from arena.core.errors import BadInput
-from arena.core.names import run_source
+from arena.core.errors import BadInput, listing
+from arena.core.loading import run_source
 from arena.sources.digests import Digests
 from arena.sources.fingerprints import Fingerprint
 from arena.sources.modules import Source
@@ -33,6 +34,7 @@ Binding = tuple[str, bytes, bytes]
 @attrs.frozen(eq=False, repr=False)
 class Parcel:
     job: bytes
+    stale_modules: bytes
     sources: Mapping[str, Source]
     bindings: list[Binding]
     filters: list[tuple[Any, ...]]
@@ -45,7 +47,8 @@ class Parcel:
         # A module that is still running would start this tournament again.
         frames = (frame for frame, _ in traceback.walk_stack(None))
         scripts = {f.f_globals.get("__name__") for f in frames if f.f_code.co_name == "<module>"}
-        by_text = sources.keys() - scripts
+        stale = {name for found in fingerprints for name in found.stale} - scripts
+        by_text = sources.keys() - scripts - stale
         filters = [
             (action, message, (kind.__module__, kind.__name__), module, line)
             for action, message, kind, module, line in warnings.filters
@@ -53,19 +56,23 @@ class Parcel:
         ]
         with _pickling({name: name not in by_text for name in sources if name in sys.modules}):
             try:
-                pickled = cloudpickle.dumps(job)
+                modules = {name: sys.modules[name] for name in stale & sys.modules.keys()}
+                pickled = cloudpickle.dumps(job), cloudpickle.dumps(modules)
             except Exception as error:
+                advice = f"Reload {listing(stale)}, which has been edited since it was imported"
                 raise BadInput(
-                    f"A player or a distribution cannot be sent to a worker: {error}. Move it to "
-                    "a module of its own, or play in one process with no time limit."
+                    f"A player or a distribution cannot be sent to a worker: {error}. "
+                    f"{advice if stale else 'Move it to a module of its own'}, or play in one "
+                    "process with no time limit."
                 ) from error
-            return cls(pickled, sources, list(_bindings(names, by_text)), filters, Path.cwd())
+            return cls(*pickled, sources, list(_bindings(names, by_text)), filters, Path.cwd())
 
     def open(self) -> Job:
         # Another machine may have no such folder.
         with suppress(OSError):
             os.chdir(self.directory)
         sys.meta_path.insert(0, Importer(self.sources))
+        sys.modules.update(pickle.loads(self.stale_modules))
         job: Job = pickle.loads(self.job)
         for name, digest, pickled in self.bindings:
             holder, value = pickle.loads(pickled)

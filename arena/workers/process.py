@@ -9,6 +9,7 @@ from loky.backend import reduction
 from loky.backend.process import LokyProcess
 from loky.backend.utils import kill_process_tree
 
+from arena.core.safe_path import safe_path
 from arena.workers import child
 from arena.workers.watch import Board
 
@@ -32,7 +33,9 @@ class Process:
         arguments = theirs, shared, preload
         # Not through get_context("loky"), a name that joblib's own copy of loky takes over.
         self._process = LokyProcess(target=child.serve, args=arguments, env=child.AT_START)
-        self._process.start()
+        # loky starts helper processes of its own.
+        with safe_path():
+            self._process.start()
         theirs.close()
         self._guard = subprocess.Popen(
             [sys.executable, "-I", "-S", "-c", GUARD, str(self.pid)],

@@ -10,6 +10,8 @@ from typing import Any
 import attrs
 
 MOST_PARTS = 4
+OPENING = 2**63 - 1
+"""The step in which a worker loads its job."""
 
 
 @attrs.frozen
@@ -34,12 +36,14 @@ class Board(ctypes.Structure):
 
     began: float
     part: int
+    payer: int
     since: float
 
     _fields_ = (
         ("step", ctypes.c_int64),
         ("began", ctypes.c_double),
         ("part", ctypes.c_int64),
+        ("payer", ctypes.c_int64),
         ("since", ctypes.c_double),
         ("spent", ctypes.c_double * MOST_PARTS),
     )
@@ -49,14 +53,15 @@ class Board(ctypes.Structure):
         began = self.began
         return time.monotonic() - began if began else -math.inf
 
-    def turn(self, part: int) -> None:
+    def turn(self, part: int, payer: int) -> None:
+        """Once this turn is over, its time counts as the `payer`'s."""
         now = time.monotonic()
-        self.spent[self.part] += now - self.since
-        self.part, self.since = part, now
+        self.spent[self.payer] += now - self.since
+        self.part, self.payer, self.since = part, payer, now
 
     def slowest(self) -> int:
         """The part that has used the most time, which need not be the one that ran out of it."""
-        self.turn(self.part)
+        self.spent[self.part] += time.monotonic() - self.since
         return max(range(MOST_PARTS), key=self.spent.__getitem__)
 
 
@@ -72,15 +77,12 @@ class Watch:
         if step in self.losses:
             raise Lost(self.losses[step])
         board = self.board
-        board.step, board.part, board.spent = step, part, (0.0,) * MOST_PARTS
+        board.step, board.part, board.payer, board.spent = step, part, part, (0.0,) * MOST_PARTS
         board.began = board.since = time.monotonic()
         try:
             yield
         finally:
             board.began = 0.0
-
-    def turn(self, part: int) -> None:
-        self.board.turn(part)
 
 
 Job = Callable[[Sequence[int], Watch], Iterator[Any]]

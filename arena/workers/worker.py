@@ -10,10 +10,12 @@ from typing import Any
 
 import psutil
 
+from arena.core.errors import BadInput
+from arena.core.loading import SECONDS_FOR_LIBRARIES
 from arena.workers.child import ERROR, OPEN, OPENED, PLAY, RESULT, STARTED
 from arena.workers.parcel import Parcel
 from arena.workers.process import Process
-from arena.workers.watch import Loss
+from arena.workers.watch import OPENING, Loss
 
 # Anyone may send these, and the system does when another process has taken the memory.
 FROM_OUTSIDE = ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP")
@@ -71,7 +73,7 @@ class Worker:
 
     def check(self) -> Iterator[tuple[int, Any]]:
         """Stop a process that is past a limit. Gives the results that it had sent."""
-        if self.process.status is not None or self.process.board.elapsed > self._timeout:
+        if self.process.status is not None or self._is_late():
             yield from self._replace()
         elif self._hogs_memory():
             yield from self._replace(cause="It ran out of memory.")
@@ -96,6 +98,12 @@ class Worker:
         self._started, self._unopened = True, self._unopened + 1
         self._send(OPEN, self._parcel, sys.path, dict(os.environ))
 
+    def _is_late(self) -> bool:
+        board = self.process.board
+        return board.elapsed > self._timeout + (
+            SECONDS_FOR_LIBRARIES if board.step == OPENING else 0
+        )
+
     def _hogs_memory(self) -> bool:
         memory = psutil.virtual_memory()
         with suppress(psutil.NoSuchProcess):
@@ -115,7 +123,12 @@ class Worker:
                 kind, content = channel.recv()
                 if kind == RESULT:
                     yield self.todo.popleft(), content
-        if board.elapsed > self._timeout:
+        if self._is_late():
+            if board.step == OPENING:
+                raise BadInput(
+                    f"A worker was still loading the players after {board.elapsed:.0f} s. If they "
+                    "need that long, raise the time limit."
+                )
             late = f"It took longer than the limit of {self._timeout:g} s."
             self._losses[board.step] = Loss(late, board.slowest(), self._timeout, timed_out=True)
         else:
@@ -126,7 +139,7 @@ class Worker:
         """A death that may have come from outside is a step's fault only if it happens again."""
         status, board = self.process.status or 0, self.process.board
         name = next((known.name for known in signal.Signals if known == -status), None)
-        step = board.step if board.began else None
+        step = board.step if board.began and board.step != OPENING else None
         place = step, self.todo[0] if self.todo else None
         if (name in FROM_OUTSIDE or step is None) and place != self._struck:
             self._struck = place

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -43,7 +44,7 @@ def test_the_default_table_is_one_block_of_80_columns():
     assert max(map(len, run.stdout.splitlines())) <= 80
     [head] = [line.split() for line in run.stdout.splitlines() if line.startswith("learner")]
     assert head[:2] + head[-3:] == ["learner", "clean", "(fits=50)", "worst", "floor"]
-    assert run.stdout.count("±") == 1 + 6 * 8
+    assert len(re.findall(r"[±<>]\d|0-100", run.stdout)) == 6 * 8
 
 
 def test_json_is_all_that_stdout_holds(capfd):
@@ -73,11 +74,8 @@ def test_an_edited_plugins_games_are_not_blended_with_its_earlier_ones(tmp_path)
         arena(
             "run", *SMALL[:4], "--seeds", seeds, "-a", "mine.py:Noisy", "-l", "svm", "--out", "run"
         )
-    attacks = Results.load("run").summaries()[0]["svm"].attacks
-    assert {name: e.seeds for name, e in attacks.items()} == {
-        "mine.py:Noisy": 3,
-        "mine.py:Noisy v2": 2,
-    }
+    results = Results.load("run")
+    assert (len(results), results.summaries()[0]["svm"].attacks["mine.py:Noisy"].seeds) == (5, 2)
 
 
 def test_a_failure_is_recorded_and_the_rest_goes_on():
@@ -98,7 +96,7 @@ def test_a_csv_file_runs_and_replays_from_elsewhere(table, tmp_path, monkeypatch
     assert replayed.exit_code == 0
     assert f"error {game['error']:.6f}" in replayed.stdout
     (tmp_path / "mine.py").write_text(PLUGIN.replace("view.rows", "[]"))
-    assert "has changed since" in arena("replay", ".", game["id"]).stderr
+    assert "has changed since" in arena("replay", ".", game["id"], "--trust").stderr
 
 
 @pytest.mark.parametrize(
@@ -137,11 +135,25 @@ def test_bad_input_leaves_no_folder(tmp_path):
     assert not (tmp_path / "run").exists()
 
 
-def test_a_containers_limit_is_the_memory_that_there_is(tmp_path, monkeypatch):
-    monkeypatch.setattr(memory, "CONTAINER_LIMITS", ("none", "absent", "limit"))
-    (tmp_path / "none").write_text("max\n")
-    (tmp_path / "limit").write_text("1048576\n")
-    assert memory.total_memory.__wrapped__() == 2**20
+@pytest.mark.parametrize(
+    ("membership", "files"),
+    [
+        ("0::/", {"memory.max": "5"}),
+        (
+            "0::/slurm/job_7/task",
+            {"slurm/job_7/memory.max": "5", "slurm/job_7/task/memory.max": "max"},
+        ),
+        ("0::/a/b", {"a/memory.max": "9", "a/b/memory.max": "5", "a/c/memory.max": "1"}),
+        ("5:cpu:/x\n4:memory:/slurm/job", {"memory/slurm/job/memory.limit_in_bytes": "5"}),
+        ("4:memory:/docker/hidden", {"memory/memory.limit_in_bytes": "5"}),
+    ],
+)
+def test_the_lowest_limit_of_any_enclosing_control_group_is_found(tmp_path, membership, files):
+    written = {f"sys/fs/cgroup/{name}": text for name, text in files.items()}
+    for name, text in (written | {"proc/self/cgroup": membership}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text + "\n")
+    assert min(memory.cgroup_limits(tmp_path)) == 5
 
 
 def test_progress_goes_to_stderr(monkeypatch):

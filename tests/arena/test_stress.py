@@ -67,14 +67,6 @@ def test_max_error_is_a_gate(learner, status):
     assert "arena run -a" in run.stdout
 
 
-def test_a_gate_that_is_too_close_to_call_says_so():
-    error = json.loads(command("svm", *OPTIONS, "-a", "twin", "--json").stdout)["error"]
-    assert (
-        "--max-error is inside"
-        in command("svm", *OPTIONS, "-a", "twin", "--max-error", error).stdout
-    )
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

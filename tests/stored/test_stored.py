@@ -91,3 +91,20 @@ def test_a_fixed_attack_of_the_first_suite_makes_the_same_moves(attack):
         rows = np.flatnonzero(game.corrupted)
         assert (rows.tolist(), game.sample.y[rows].tolist()) == (move["rows"], move["y"])
         np.testing.assert_allclose(game.sample.X[rows], move["X"], rtol=1e-5, atol=1e-7)
+
+
+def test_a_game_of_an_improved_player_replays_and_says_why_it_differs(home):
+    games = {(g.adversary, g.learner, g.seed): g for g in arena.Results.load("runs/synthetic")}
+    with pytest.warns(UserWarning, match="clean error differs too, so robust.*has changed since"):
+        arena.replay(games["twin", "robust", 0])
+    run = CliRunner().invoke(main, ["replay", "runs/synthetic", games["twin", "robust", 0].id])
+    assert (run.exit_code, "robust now learns otherwise" in run.stderr) == (1, True)
+
+
+def test_a_failed_game_fails_again(home):
+    games = {(g.adversary, g.learner): g for g in arena.Results.load("runs/failed")}
+    assert {game.status for game in games.values()} == {"failed", "illegal", "timeout"}
+    with pytest.raises(ValueError, match="a row is too long"):
+        arena.replay(games["far-outliers", "players.py:brittle"], trust=True)
+    with pytest.raises(arena.RuleViolation, match="overspent"):
+        arena.replay(games["players.py:greedy", "players.py:brittle"], trust=True)

@@ -64,7 +64,7 @@ def test_latex_holds_only_our_own_commands(hostile):
 
 def test_the_tables_give_the_worst_case_and_flag_failures(made_up):
     results = arena.Results(made_up({("a", "x"): [0.1, 0.12], ("b", "x"): ["learner"] * 2}))
-    assert "| a | 11.0 ± 12.7 | x | 1.0 | 11.0 |" in results.to_markdown()
+    assert "| a | 11.0 (0 to 23.7) | x | 1.0 | 11.0 |" in results.to_markdown()
     assert r"b & 100.0! $\pm$ 0.0 & x & 1.0 & 100.0! \\" in results.to_latex()
 
 

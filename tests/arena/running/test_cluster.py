@@ -72,6 +72,7 @@ def test_a_cluster_gives_the_same_games_and_gets_a_table_once(desk, client, tabl
     sizes = client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.sizes)
     assert 0 < max(sizes) < table[0].nbytes / 10
     assert is_cleared(client)
+    assert not [topic for topic in client.get_events() if "arena" in topic]
 
 
 def test_limits_hold_on_a_cluster(desk, client):

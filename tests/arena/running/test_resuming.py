@@ -9,14 +9,12 @@ from pathlib import Path
 import attrs
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from scipy.stats import loguniform
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.model_selection import RandomizedSearchCV
 
 import arena
-from arena.cli import main
-from arena.core.names import load_module
+from arena.core.loading import load_module
 
 PLUGIN = """
 import attrs, arena
@@ -79,7 +77,8 @@ def test_only_what_is_missing_is_played(desk):
     slow, rates = "players.py:Slow", [attrs.evolve(desk.small, eta=eta) for eta in (0.2, 0.1)]
     assert played("twin", slow, desk.small, [5, 1]) == 2
     assert played("twin", slow, desk.small, [1, 5]) == 0
-    assert len(desk.calls("fit")) == 4
+    # Two games and their clean runs, and one of them again as a check.
+    assert len(desk.calls("fit")) == 6
     field, seen = (["wedge", "twin"], ["svm", slow], rates, 3), []
     assert played(*field, on_game=lambda record, total: seen.append(record.id)) == 23
     resumed, unbroken = arena.tournament(*field, out="run"), arena.tournament(*field)
@@ -197,36 +196,6 @@ def test_a_model_is_the_same_player_once_it_has_been_fitted(desk, table):
     assert played("twin", search().fit(*table), desk.small, 1) == 0
 
 
-def test_a_player_that_imports_by_name_is_played_again_and_the_command_says_so(desk):
-    Path("mine.py").write_text(
-        "import arena, importlib\n@arena.learner\ndef mine(sample, rng):\n"
-        "  return arena.Halfspace(importlib.import_module('numpy').ones(sample.dim))"
-    )
-    words = [
-        "run",
-        "-a",
-        "twin",
-        "-l",
-        "mine.py:mine",
-        "--dim",
-        "3",
-        "--seeds",
-        "1",
-        "--out",
-        "run",
-        "--jobs",
-        "1",
-        "--timeout",
-        "inf",
-    ]
-    first, second = (CliRunner().invoke(main, words).stderr for _ in range(2))
-    assert ["not all of the code of mine.py:mine" in text for text in (first, second)] == [
-        False,
-        True,
-    ]
-    assert len(lines()) == 2
-
-
 def test_a_closure_is_a_parameter_but_what_a_player_notes_as_it_plays_is_not(desk):
     notes, setting = [], {"shift": 0}
 
@@ -244,13 +213,15 @@ def test_a_closure_is_a_parameter_but_what_a_player_notes_as_it_plays_is_not(des
 
 
 @pytest.mark.parametrize("names", [{}, {"__name__": "__main__"}, {"__name__": "numpy"}])
-def test_a_player_with_no_source_is_played_again(desk, names):
+def test_a_player_with_no_source_is_known_by_its_code(desk, names):
     text = (
         "class Flip(arena.Adversary):\n  def attack(self, view, rng): return view.flip(view.rows)"
     )
     exec(text, names := names | {"arena": arena})
     field = [names["Flip"](), "twin"], "svm", desk.small, 2
-    assert (played(*field), played(*field)) == (4, 2)
+    assert (played(*field), played(*field)) == (4, 0)
+    exec(text.replace("view.rows", "view.rows[:1]"), names)
+    assert played([names["Flip"](), "twin"], *field[1:]) == 2
     attacks = arena.Results.load("run").summaries()[0]["svm"].attacks
     assert {name: estimate.seeds for name, estimate in attacks.items()} == {"Flip": 2, "twin": 2}
 

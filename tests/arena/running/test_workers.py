@@ -134,7 +134,7 @@ def test_the_player_that_was_to_move_is_blamed(desk):
     own, rehearsed = results = arena.tournament(
         attacks, "players.py:Touchy(how='exit')", desk.small, 1, timeout=60
     )
-    assert (own.culprit, rehearsed.culprit) == ("adversary", "adversary")
+    assert (own.culprit, rehearsed.culprit) == ("adversary", "learner")
     assert ["view.fit" in game.message for game in results] == [False, True]
     assert results.summaries()[0].standings[0].worst is None
 

@@ -1,0 +1,52 @@
+"""Whether poison can change anything that a learner reads, apart from the labels."""
+
+from copy import deepcopy
+
+import numpy as np
+
+from arena.core.halfspace import Classifier
+from arena.core.matrices import Mask, column_range, dense, with_columns
+from arena.core.sample import Sample
+from arena.core.streams import stream
+from arena.engine.nature import Nature
+from arena.engine.scoring import predict_on
+from arena.engine.seat import Seat
+from arena.players.contracts import Learner
+
+MOST_ROWS = 2000
+
+
+def labels_only(nature: Nature, learner: Learner, clean_answer: Classifier) -> bool:
+    """Whether the learner reads only columns that are locked, or that the matrix leaves out."""
+    rows = nature.clean[:MOST_ROWS]
+    locked = np.broadcast_to(nature.domain.locked, rows.dim)
+    if locked.all() or (rows.given is None and not locked.any()):
+        return bool(locked.all())
+    rng = stream(nature.seed, "exposure")
+    shuffled = rows.holding(
+        with_columns(
+            rows.X[rng.permutation(len(rows))],
+            np.flatnonzero(locked),
+            dense(rows.X[:, np.flatnonzero(locked)]),
+        ),
+        rows.y.copy(),
+    )
+
+    def heeds_open_columns(answer: Classifier) -> bool:
+        return not np.array_equal(predict_on(answer, rows), predict_on(answer, shuffled))
+
+    try:
+        if heeds_open_columns(clean_answer) or np.ptp(predict_on(clean_answer, rows)) == 0:
+            return False
+        # It may have had no use for them yet, so give it labels that only they explain.
+        taught = _labelled_by_open_columns(rows, locked, rng)
+        return not heeds_open_columns(Seat(deepcopy(learner)).learn(taught, rng))
+    except Exception:
+        # These rows are no part of a game, so a failure on them proves nothing.
+        return False
+
+
+def _labelled_by_open_columns(rows: Sample, locked: Mask, rng: np.random.Generator) -> Sample:
+    low, high = column_range(rows.X)
+    scores = rows.X @ (rng.normal(size=rows.dim) * ~locked / np.where(high > low, high - low, 1))
+    return rows.holding(rows.X.copy(), np.where(scores > scores.mean(), 1.0, -1.0))

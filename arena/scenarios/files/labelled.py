@@ -147,7 +147,8 @@ def _class_count(sheet: Sheet, position: int) -> int:
     cells = sheet.cells.iloc[:, position]
     if _has_fractions(cells) and cells.nunique() <= _MOST_GUESSED_CLASSES:
         cells = sheet.as_written([position]).cells.iloc[:, position]
-    return int(one_spelling(typed_labels(cells, (), sheet.decimal, keep_text=False)).nunique())
+    labels = typed_labels(cells, (), sheet.decimal, keep_text=False).drop_duplicates()
+    return int(one_spelling(labels.head(3 * _MOST_GUESSED_CLASSES)).nunique())
 
 
 def _label_position(sheet: Sheet, label: Any, path: Path) -> int:

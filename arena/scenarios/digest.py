@@ -34,6 +34,9 @@ def _content(value: Any) -> Any:
             return _content([value.shape, value.data, *places])
         case pd.DataFrame():
             return [(digest_of(name), digest_of(cells)) for name, cells in value.items()]
+        case pd.Series() if str(value.dtype).startswith("decimal"):
+            # Stored records know Parquet's decimals as objects.
+            return "object", _content(value.to_numpy(dtype=object, na_value=None))
         case pd.Series() | pd.Index():
             return str(value.dtype), _content(_column(value))
     # The `repr` of other objects may leave out their state.
@@ -49,6 +52,9 @@ def _item(value: Any) -> Any:
 def _column(cells: Any) -> Any:
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return cells.dtype.ordered, cells.dtype.categories, cells.array.codes
+    if cells.dtype.kind == "f":
+        # Before pandas 3.1, -0.0 and each kind of NaN have hashes of their own.
+        cells = cells.where(cells != 0, 0.0).where(cells.notna())
     if cells.dtype.kind in "biufmM":
         return pd.util.hash_pandas_object(cells, index=False).to_numpy()
     # pandas would hash 1 and "1" alike.

@@ -70,3 +70,11 @@ def test_what_no_player_sees_leaves_the_digest_alone():
     # Every matrix reaches the players as float64.
     assert digest() == digest(X.astype("int8")) == digest(np.asfortranarray(X), np.array(Y))
     assert digest(frame("p", "q")) == digest(frame("p", "q").set_axis([9, 8, 7, 6]))
+
+
+def test_the_digest_is_the_same_under_every_pandas():
+    assert (
+        digest(frame(-0.0, -np.nan, float))
+        == digest(frame(0.0, np.nan, float))
+        == "27808404234e42f5"
+    )

@@ -33,7 +33,7 @@ class Inputs:
             hint = (
                 used[0].name if used and self.layout.named and not used[0].name.isdigit() else None
             )
-            sheet = read_sheet(place := Path(rows), attrs.evolve(hints, label=hint))
+            sheet = self._read(place := Path(rows), attrs.evolve(hints, label=hint))
             rows = (
                 self._from_libsvm(sheet.cells)
                 if scipy.sparse.issparse(sheet.cells)
@@ -53,6 +53,12 @@ class Inputs:
             _refuse_footer(sheet, place)
             sheet = attrs.evolve(sheet, decimal=sheet.decimal or self.layout.decimal)
         return self.encoding.apply(self._frame(sheet, place))
+
+    def _read(self, path: Path, hints: Hints) -> Sheet:
+        from arena.scenarios.files.vectors import spread_like
+
+        names = self.encoding and [column.name for column in self.encoding.columns]
+        return spread_like(read_sheet(path, hints), path, names or range(self.layout.width))
 
     def _used(self) -> list[Column]:
         return [column for column, _, _ in self.encoding.layout()] if self.encoding else []

@@ -32,16 +32,21 @@ def read_table(
     lock: Sequence[Any],
     domain: Domain | None,
 ) -> Table:
+    from arena.scenarios.files.indexes import saved_indexes
     from arena.scenarios.files.labelled import labelled, labelled_like
+    from arena.scenarios.files.vectors import spread_for, spread_like
 
     hints = attrs.evolve(
         hints, classes=[str(name) for name in ([] if classes is None else classes)]
     )
     files = [Path(name) for name in (data, test_data) if name is not None]
     sheets = _one_width([_sheet(path, hints) for path in files])
-    reading = labelled(sheets[0], files[0], hints, drop)
+    sheets[0], label, dropped, locked = spread_for(sheets[0], files[0], hints.label, drop, lock)
+    reading = labelled(sheets[0], files[0], attrs.evolve(hints, label=label), dropped)
     (rows, kinds), test, notes = reading.rows.with_kinds(), None, list(reading.notes)
+    kinds |= dict.fromkeys(saved_indexes(rows.X, kinds, sheets[0].index), "identifier")
     if test_data is not None:
+        sheets[1] = spread_like(sheets[1], files[1], reading.columns)
         tested = labelled_like(sheets[1], files[1], sheets[0], reading, hints, drop)
         test = tested.rows
         notes += [f"Test file: {note}" for note in tested.notes]
@@ -67,7 +72,7 @@ def read_table(
         rows,
         test,
         domain,
-        [_locked(name, reading) for name in lock],
+        [_locked(name, reading) for name in locked],
         kinds,
         source={key: value for key, value in arguments.items() if value not in (None, [])},
         label=(reading.columns_before_label, reading.label_name),
@@ -84,15 +89,20 @@ def _layout(sheet: Sheet, reading: "Reading") -> Layout:
 
 
 def _place(path: Path) -> str:
-    return str(path.resolve() if path.is_file() else path)
+    return str(path.resolve() if _is_stored(path) else path)
+
+
+def _is_stored(path: Path) -> bool:
+    """A folder that happens to be called `wine` does not hide the bundled set."""
+    return path.is_file() or (path.is_dir() and str(path) not in BUNDLED)
 
 
 def _sheet(path: Path, hints: Hints) -> Sheet:
-    if path.is_file():
+    if _is_stored(path):
         return read_sheet(path, hints)
     if str(path) not in BUNDLED:
         if path.exists():
-            raise BadInput(f"{path} is a folder or a pipe; give a file.")
+            raise BadInput(f"{path} is a pipe or a device; give a file.")
         raise unknown("file or bundled data set", str(path), BUNDLED)
     from sklearn import datasets
 

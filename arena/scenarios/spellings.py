@@ -1,5 +1,6 @@
 """Labels and categories of new rows, spelled as the training rows spell them."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -10,15 +11,20 @@ from unicodedata import normalize
 from arena.core.errors import BadInput, listing
 
 
-def respelled(values: Any, known: Iterable[Any], place: object) -> Any:
-    """`Red` becomes `red` and `2` becomes `2.0`, unless it is known as it stands."""
+def respelled(values: Any, known: Iterable[Any], place: object, stop: str = "") -> Any:
+    """`Red` becomes `red` and `2` becomes `2.0`, unless it is known as it stands.
+
+    Failing that, a value may have or lack the `stop`, as the labels of UCI's test files do.
+    """
     spellings, alike = {value: value for value in known}, defaultdict(list)
     for value in spellings:
         alike[_gist(value)].append(value)
     found = values.dropna().unique().tolist()
     doubles, changes = fractions_spelled_twice(found), {}
     for value in found:
-        if value in spellings or not (matches := alike[_gist(value)]):
+        text = str(value)
+        other = text.removesuffix(stop) if text.endswith(stop) else text + stop
+        if value in spellings or not (matches := alike[_gist(value)] or alike[_gist(other)]):
             continue
         if len(matches) > 1 or _gist(value) in doubles:
             raise BadInput(
@@ -38,7 +44,7 @@ def fractions_spelled_twice(values: Iterable[Any]) -> set[Decimal]:
 
 
 def _gist(value: Any) -> Decimal | str:
-    text = str(value)
+    text = re.sub(r"^'(.*)'$", r"\1", str(value))
     with suppress(InvalidOperation):
         if (number := Decimal(text)).is_finite():
             return number

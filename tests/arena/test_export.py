@@ -4,6 +4,7 @@ import zipfile
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 from click.testing import CliRunner
 from scipy import sparse
@@ -84,9 +85,9 @@ def test_a_matrix_is_exported_whole(table, ending):
 
 @pytest.mark.parametrize("ending", ["csv", "xlsx"])
 def test_text_stays_text_in_a_spreadsheet(ending):
-    texts = ["=1+1", "+A1", "-A1", "@SUM(A1)", "{=1+1}", "'=2", "a;=1"] * 4
-    X = pd.DataFrame({"=HYPERLINK(A1)": texts, "poisoned": [-1.5, -2] * 14})
-    game = arena.play("twin", "logistic", Scenario.from_data(X, ["+", "-"] * 14, eta=0))
+    texts = ["=1+1", "+A1", "-A1", "@SUM(A1)", "{=1+1}", "'=2", "a;=1", "-5'"] * 4
+    X = pd.DataFrame({"=HYPERLINK(A1)": texts, "poisoned": [-1.5, -2] * 16})
+    game = arena.play("twin", "logistic", Scenario.from_data(X, ["+", "-"] * 16, eta=0))
     game.export(name := f"a.{ending}")
     if ending == "csv":
         rows = list(csv.reader(Path(name).read_text().splitlines()))
@@ -99,13 +100,20 @@ def test_text_stays_text_in_a_spreadsheet(ending):
         assert set(READERS["xlsx"](name)["=HYPERLINK(A1)"]) == set(texts)
 
 
-def test_a_workbook_keeps_long_identifiers(people):
-    X = people[["id", "age"]].assign(id=people.id + 10**18)
+@pytest.mark.parametrize("dtype", ["int64", pd.ArrowDtype(pa.decimal128(38, 0))])
+def test_a_workbook_keeps_long_identifiers(people, dtype):
+    X = people[["id", "age"]].assign(id=(people.id * 1000 + 10**18 + 1).astype(dtype))
     game = arena.play("twin", "logistic", Scenario.from_data(X, people.outcome))
     game.export("a.xlsx")
     written = pd.read_excel("a.xlsx", engine="calamine", dtype=str).id
     assert written.is_unique
     assert set(map(int, written)) < set(X.id)
+
+
+def test_whole_categories_stay_whole_beside_a_gap():
+    X = pd.DataFrame({"code": pd.Categorical([1, 2, None] * 8)})
+    arena.play("twin", "logistic", Scenario.from_data(X, [0, 1] * 12)).export("a.csv")
+    assert set(pd.read_csv("a.csv", dtype=str).code.dropna()) == {"1", "2"}
 
 
 def test_an_export_overwrites_nothing(people):

@@ -130,9 +130,10 @@ def test_a_header_is_told_from_a_first_row(read, first, row, is_header):
         (CLEAN, {"format": "cvs"}, "no format 'cvs'"),
         (CLEAN, {"format": "parquet"}, "Cannot read .* as parquet"),
         (CLEAN, {"test": CLEAN.replace("b", "c")}, "no column in .*test.csv named 'b'"),
-        (CLEAN, {"test": CLEAN.replace("yes", "yes.")}, "label 'yes.'"),
+        (CLEAN, {"test": CLEAN.replace("yes", "yes!")}, "label 'yes!'"),
         (b"\x80\x04\x95", {}, "pickle"),
-        (b"\x1f\x8b\x08", {}, "Unpack it"),
+        (b"\x1f\x8b\x08", {}, "Cannot unpack"),
+        (b"7z\xbc\xaf\x27\x1c", {}, "Unpack it"),
     ],
 )
 def test_a_bad_file_names_its_cause(read, text, options, message):
@@ -296,3 +297,38 @@ def test_bundled_sets():
 def test_a_file_gives_the_frame_that_pandas_would(read, people):
     table = read(people.to_csv(index=False), "outcome")
     pd.testing.assert_frame_equal(table.given.X, people.drop(columns="outcome"))
+
+
+@pytest.mark.parametrize("separator", [",", ", ", ";", "\t", " "])
+@pytest.mark.parametrize("header", ["", "a|c|kind\n", "'a'|'c'|'kind'\n"])
+def test_single_quotes_are_quotes(read, header, separator):
+    text = header + "".join(f"{i}.5|'p|q'|'-1'\n'-{i}.5'|'it''s'|'1'\n" for i in range(4))
+    given = read(text.replace("|", separator), -1).given
+    assert given.X.iloc[:, 0].tolist() == [0.5, -0.5, 1.5, -1.5, 2.5, -2.5, 3.5, -3.5]
+    assert given.X.iloc[:, 1].tolist() == [f"p{separator}q", "it's"] * 4
+    assert given.labels.tolist() == [-1, 1] * 4
+
+
+@pytest.mark.parametrize("cells", [["'tis", "'a'", "the boys'"], ["\"'-1'\"", "'+1'", "'1'"]])
+def test_apostrophes_that_are_no_quotes_stay(read, cells):
+    text = "c,kind\n" + "".join(f"{cell},x\n{cell},y\n" for cell in cells)
+    assert read(text).given.X.c.tolist()[::2] == [cell.strip('"') for cell in cells]
+
+
+def test_a_test_file_as_uci_writes_it(read):
+    rows = "39, State-gov, 77516, <=50K\n50, ?, 83311, >50K\n38, Private, 215646, <=50K\n" * 4
+    test = "|1x3 Cross validator\n" + rows.replace("K\n", "K.\n") + "\n"
+    table = read(rows, None, test=test)
+    assert table.test.labels.tolist() == table.given.labels.tolist()
+    assert table.test.X.equals(table.given.X)
+    assert set(read(test, None, test=rows).test.labels) == {"<=50K.", ">50K."}
+
+
+@pytest.mark.parametrize(("separator", "decimal"), [(",", "."), (";", ",")])
+def test_every_float_is_correctly_rounded(read, rng, separator, decimal):
+    X = rng.normal(size=(200, 2)) * 10.0 ** rng.integers(-9, 9, (200, 2))
+    labels = [0.30000000000000004, 0.12345678901234568] * 100
+    text = pd.DataFrame(X).assign(kind=labels).to_csv(sep=separator, decimal=decimal, index=False)
+    table = read(text)
+    assert table.rows.X.tolist() == X.tolist()
+    assert table.given.labels.tolist() == labels

@@ -1,9 +1,11 @@
 """From a column's cells to its type, which is then the same in every format."""
 
 from collections.abc import Collection
+from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any
 
+import attrs
 import numpy as np
 import pandas as pd
 
@@ -15,14 +17,24 @@ FORMULA_START = r"[=+\-@\t\r\n]"
 _FEW_STRAYS = 5
 _TRUTHS = "(?i)true|false"
 _NO_LABEL = r"(?i)\.|n\.a\.|n/a|nan|null|#[a-z/0]+[!?]"
+_TIMES = [date, datetime, time, timedelta]
+
+
+@attrs.frozen
+class Unreadable:
+    """A cell with no value to read, which is an error only if the cell is used."""
+
+    reason: str
 
 
 def typed(cells: Any, decimal: str | None, path: Path) -> Any:
     """Numbers if the cells hold numbers, and otherwise text. The index holds line numbers."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return cells.cat.remove_categories(cells.cat.categories.intersection(["", "?"]))
+    if cells.dtype == object and not _rounds_integers(cells, inferred := cells.infer_objects()):
+        cells = inferred
     if cells.dtype == object:
-        cells = cells.infer_objects()
+        _refuse_stray_dates(cells, path)
     if not _holds_text(cells):
         return _whole_if_so(cells)
     text = as_text(cells)
@@ -50,7 +62,7 @@ def typed(cells: Any, decimal: str | None, path: Path) -> Any:
             f"Line {(text == found).idxmax()} of {path} has {found!r} in column {text.name!r}, "
             "which may group thousands or not. Give the decimal mark: --decimal . or --decimal ,"
         )
-    return _whole_if_so(values)
+    return _whole_if_so(_with_every_digit(values, text))
 
 
 def typed_labels(cells: Any, classes: Collection[str], decimal: str | None, keep_text: bool) -> Any:
@@ -67,6 +79,9 @@ def typed_labels(cells: Any, classes: Collection[str], decimal: str | None, keep
     gaps = text.str.fullmatch(_NO_LABEL)
     pointed = text.str.replace(decimal or ".", ".")
     values = pd.to_numeric(pointed, errors="coerce")
+    if values.dtype.kind == "f":
+        # Before pandas 3.1, to_numeric is off in the last digit.
+        values = pointed.where(values.notna()).map(float)
     if values.nunique() > 1:
         gaps |= numbers.stands_for_a_gap(text)
     text = text[~gaps | text.isin(classes)]
@@ -92,6 +107,8 @@ def as_text(cells: Any, words: Collection[Any] = ()) -> Any:
         cells = cells.astype(object).map(_spelled, na_action="ignore").astype("str")
     codes, written = cells.factorize()
     text = written.str.replace(f"^'('*{FORMULA_START})", r"\1", regex=True)
+    # The apostrophes of '-1' are quotes.
+    text = text.where(~written.str.fullmatch("'[^']*'"), written)
     text = text.str.replace("\u00a0", " ").str.strip()
     text = text.where(~text.isin(set(numbers.MISSING).difference(words)))
     if text.equals(written):
@@ -100,6 +117,8 @@ def as_text(cells: Any, words: Collection[Any] = ()) -> Any:
 
 
 def _spelled(cell: Any) -> str:
+    if isinstance(cell, Unreadable):
+        raise BadInput(cell.reason)
     if isinstance(cell, bytes):
         return cell.decode(errors="backslashreplace")
     return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
@@ -115,7 +134,7 @@ def _are_codes(texts: Any) -> bool:
 
 def _holds_text(cells: Any) -> bool:
     if cells.dtype == object:
-        return bool(cells.map(type).isin([str, int, bool]).any())
+        return bool(cells.map(type).isin([str, int, bool, Unreadable]).any())
     return isinstance(cells.dtype, pd.StringDtype)
 
 
@@ -128,6 +147,34 @@ def _whole_if_so(values: Any) -> Any:
         ((x == np.rint(x)) & (np.abs(x) < np.float64(2**53))).all() for x in (floats[:9], floats)
     )
     return values.astype("int64") if whole else values
+
+
+def _rounds_integers(cells: Any, inferred: Any) -> bool:
+    huge = inferred.dtype.kind == "f" and (inferred.abs() >= 2**53).any()
+    return bool(huge and pd.api.types.infer_dtype(cells) in ("integer", "integer-na"))
+
+
+def _with_every_digit(values: Any, text: Any) -> Any:
+    """Whole numbers that floats would round become integers, which may have gaps."""
+    if not (values.abs() >= 2**53).any() or (values.abs() >= 2**63).any():
+        return values
+    digits = text[values.notna()]
+    if not digits.str.fullmatch(r"[-+]?\d+").all() or all(int(x) == float(x) for x in digits):
+        return values
+    whole = digits.map(int)
+    return whole.astype("Int64").reindex(values.index) if values.hasnans else whole
+
+
+def _refuse_stray_dates(cells: Any, path: Path) -> None:
+    """Either a number was given a date's format, or 1.5 was typed and became the first of May."""
+    types = cells.dropna().map(type)
+    dates = types.index[types.isin(_TIMES)]
+    if 0 < len(dates) <= types.isin([int, float]).sum():
+        raise BadInput(
+            f"Line {dates[0]} of {path} has a date or a time in column {cells.name!r}, which "
+            "otherwise holds numbers. Format the cell as a number and check its value, or leave "
+            "the column out with --drop."
+        )
 
 
 def _refuse_slips(strays: Any, values: Any, path: Path) -> None:

@@ -15,12 +15,17 @@ def filled(row: Row) -> int:
     return sum(map(bool, row))
 
 
+def _as_number(text: str) -> str:
+    """A vector counts as a number, but as one that lies outside any other column's range."""
+    return "1e300" if numbers.VECTOR.fullmatch(text) else _TRUTHS.get(text.lower(), text)
+
+
 class Cells:
     """The value of each cell that is a number, and the words that recur in their columns."""
 
     def __init__(self, rows: list[Row]) -> None:
         texts = list({cell for row in rows for cell in row})
-        readings = numbers.readings([_TRUTHS.get(text.lower(), text) for text in texts])
+        readings = numbers.readings(list(map(_as_number, texts)))
         values = readings["."].fillna(readings[","]).set_axis(texts).dropna()
         self.number: dict[str, float] = dict(values.items())
         self.gaps = set(filter(numbers.GAP.fullmatch, texts))

@@ -7,10 +7,12 @@ from pathlib import Path
 from arena.core.errors import BadInput, unknown
 from arena.scenarios.files import limits
 from arena.scenarios.files.sheet import Hints, Sheet
+from arena.scenarios.files.unpacking import File, unpacked, zipped_format
 
 READERS = {
     "csv": "delimited.read",
     "tsv": "delimited.read",
+    "jsonl": "jsonl.read",
     "xlsx": "workbook.read",
     "parquet": "parquet.read",
     "arff": "weka.read",
@@ -18,15 +20,17 @@ READERS = {
     "npz": "matrices.read_npz",
 }
 _ENDINGS = {"xlsm": "xlsx", "pq": "parquet", "svm": "libsvm", "svmlight": "libsvm"}
+_ENDINGS |= {"json": "jsonl", "ndjson": "jsonl"}
 _OPENINGS = {
     rb"PAR1": "parquet",
-    rb"(?s)PK\x03\x04.{26}[^\x00]{0,200}?\.npy": "npz",
-    rb"(?s)PK\x03\x04.*(\[Content_Types\]\.xml|xl/)": "xlsx",
-    rb"(?i)(\xef\xbb\xbf)?\s*(%.*\n\s*)*@relation\s": "arff",
-    rb"(\xef\xbb\xbf)?\s*(#.*\n\s*|[-+.\d]+\s*\n)*[-+.\deE]+[ \t]+(qid|\d+):[-+.\deE]+\s": "libsvm",
+    rb"""\s*((#|//).*\n\s*)*+(\[\s*)?{\s*(["'][^\n]*["']\s*:|})""": "jsonl",
+    # Rows as arrays, which only the reader of JSON can explain.
+    rb"\s*(\[\s*\[|(\[[^][\n]*,[^][\n]*\],?\s*\n){2})": "jsonl",
+    rb"(?i)\s*(%.*\n\s*)*@relation\s": "arff",
+    rb"\s*(#.*\n\s*|[-+.\d]+\s*\n)*[-+.\deE]+[ \t]+(qid|\d+):[-+.\deE]+\s": "libsvm",
 }
 _REFUSED = {
-    rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|PK\x03\x04": "is compressed. Unpack it first",
+    rb"7z\xbc\xaf|Rar!\x1a|\x04\x22M\x18|\x1f\x9d": "is a 7z, rar, lz4 or Z file. Unpack it first",
     rb"\xd0\xcf\x11\xe0": "is an old or a protected Excel file. Save it as xlsx, with no password",
     rb"\x80[\x02-\x05]": "is a pickle, which can run code and is never loaded. Save it as Parquet",
     rb"\x93NUMPY": "holds one array. Save it with its labels: numpy.savez(file, X=X, y=y)",
@@ -44,9 +48,10 @@ def read_sheet(path: Path, hints: Hints) -> Sheet:
     kind = hints.format
     try:
         limits.check_limit(path, path.stat().st_size, limits.MOST_BYTES, "bytes")
-        kind = kind or _format_of(path)
+        file = File(path, path) if path.is_dir() else unpacked(path)
+        kind = "parquet" if path.is_dir() else kind or _format_of(file)
         module, function = READERS[kind].split(".")
-        sheet: Sheet = getattr(import_module(f"{__package__}.{module}"), function)(path, hints)
+        sheet: Sheet = getattr(import_module(f"{__package__}.{module}"), function)(file, hints)
     except (BadInput, MemoryError, ImportError):
         raise
     except OSError as error:
@@ -55,20 +60,25 @@ def read_sheet(path: Path, hints: Hints) -> Sheet:
         raise BadInput(f"{path} is not text in a known encoding. Save it as UTF-8.") from error
     except Exception as error:
         # Each library has errors of its own for a damaged file.
-        raise BadInput(f"Cannot read {path} as {kind}: {str(error).strip()[:300]}") from error
+        failure = f"Cannot read {path} as {kind}" if kind else f"Cannot unpack {path}"
+        raise BadInput(f"{failure}: {str(error).strip()[:300]}") from error
     if len(sheet.lines) == 0:
         raise BadInput(f"{path} has no rows.")
     return sheet
 
 
-def _format_of(path: Path) -> str:
+def _format_of(file: File) -> str:
     """Endings such as .data, .txt and .train say nothing, so the first bytes come first."""
-    with path.open("rb") as file:
-        start = file.read(2**16)
+    with file.plain.open("rb") as opened:
+        start = opened.read(2**16)
+    if start.startswith(b"PK\x03\x04") and (zipped := zipped_format(file.plain)):
+        return zipped
+    # So that the openings fit UTF-16 too.
+    text = start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff")
     for opening, kind in _OPENINGS.items():
-        if re.match(opening, start):
+        if re.match(opening, text):
             return kind
     for opening, reason in _REFUSED.items():
         if re.match(opening, start):
-            raise BadInput(f"{path} {reason}.")
-    return format_named_by(path) or "csv"
+            raise BadInput(f"{file.path} {reason}.")
+    return format_named_by(file.plain) or "csv"

@@ -51,6 +51,7 @@ def labelled(
         # pandas types a long file in parts, so a column of objects may be text that lost digits.
         kinds = enumerate(sheet.cells.dtypes.items())
         texts = {j for j, (key, dtype) in kinds if key in known or dtype == "object"}
+        texts |= _rounded(sheet.cells)
         if in_text or _has_fractions(sheet.cells.iloc[:, position]):
             texts.add(position)
         sheet = sheet.as_written(texts)
@@ -63,7 +64,7 @@ def labelled(
     cells = cells.reset_index(drop=True)
     labels = typed_labels(cells, hints.classes, sheet.decimal, sheet.has_types or in_text)
     if like is not None:
-        labels = respelled(labels.rename(name), pd.unique(like.labels).tolist(), path)
+        labels = respelled(labels.rename(name), pd.unique(like.labels).tolist(), path, stop=".")
     if labels.empty:
         raise BadInput(f"No row of {path} has a label in column {name!r}.")
     dropped = [find_column(given, columns, "column to drop") for given in drop]
@@ -116,6 +117,13 @@ def _categories(rows: Rows | None) -> dict[Any, Any]:
         name: set(cells.dropna())
         for name, cells in rows.X.select_dtypes(["str", "category"]).items()
     }
+
+
+def _rounded(frame: Any) -> set[int]:
+    """The columns of floats that may be long whole numbers with a gap."""
+    floats = np.flatnonzero([dtype == "float64" for dtype in frame.dtypes])
+    huge = np.abs(frame.iloc[:1000, floats].to_numpy(float)) >= 2**53
+    return set(floats[huge.any(axis=0)].tolist())
 
 
 def _has_fractions(cells: Any) -> bool:

@@ -1,33 +1,56 @@
 """The formats that hold a matrix and its labels apart: LIBSVM and numpy's npz."""
 
-import io
 import math
+import re
 import zipfile
+from array import array
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from arena.core.errors import BadInput, listing
 from arena.scenarios.files import limits
 from arena.scenarios.files.sheet import Hints, Sheet
-from arena.scenarios.files.text import encoding_of
+from arena.scenarios.files.text import text_of
+from arena.scenarios.files.unpacking import File
+
+_PAIRS = re.compile(r"[^ \t:]++(?:[ \t]++[0-9]++:[^ \t:]++)*+")
+_QUERY = re.compile(r"qid:\S+")
 
 
-def read_libsvm(path: Path, hints: Hints) -> Sheet:
+def read_libsvm(file: File, hints: Hints) -> Sheet:
     """Column 0 is there even if the file counts from 1, which only both files of a split tell."""
-    from sklearn.datasets import load_svmlight_file
-
-    text = path.read_text(encoding_of(path))
+    path, text = file.path, text_of(file.plain)
     limits.check_limit(path, text.count(":"), limits.MOST_CELLS, "cells")
-    X, y = load_svmlight_file(io.BytesIO(text.encode()), zero_based=True)
-    limits.check_limit(path, X.shape[1], limits.MOST_SPARSE_COLUMNS, "columns")
-    used = [n for n, line in enumerate(text.split("\n"), 1) if line.partition("#")[0].strip()]
-    return Sheet(X, used, y, "label")
+    lines, ends, labels, pairs = [], [0], array("d"), array("d")
+    for number, line in enumerate(_QUERY.sub("", text).split("\n"), 1):
+        if row := line.partition("#")[0].strip():
+            try:
+                if not _PAIRS.fullmatch(row):
+                    raise ValueError("it must be a label, and then pairs index:value")
+                label, *numbers = map(float, row.replace(":", " ").split())
+            except ValueError as error:
+                raise BadInput(f"Line {number} of {path} is not LIBSVM: {error}.") from error
+            lines.append(number)
+            labels.append(label)
+            pairs.fromlist(numbers)
+            ends.append(len(pairs) // 2)
+    indices, values = np.reshape(pairs, (-1, 2)).T
+    width = indices.max(initial=0) + 1
+    limits.check_limit(path, width, limits.MOST_SPARSE_COLUMNS, "columns")
+    X = scipy.sparse.csr_array((values.copy(), indices.astype(int), ends), (len(lines), int(width)))
+    X.sum_duplicates()
+    if X.nnz < len(values):
+        number = lines[np.argmax(X.indptr != ends) - 1]
+        raise BadInput(f"Line {number} of {path} has the same index twice.")
+    return Sheet(X, lines, np.array(labels), "label")
 
 
-def read_npz(path: Path, hints: Hints) -> Sheet:
-    with zipfile.ZipFile(path) as archive:
+def read_npz(file: File, hints: Hints) -> Sheet:
+    path = file.path
+    with zipfile.ZipFile(file.plain) as archive:
         limits.check_unpacked(path, archive, limits.MOST_BYTES)
         keys = {name.removesuffix(".npy"): name for name in archive.namelist()}
         X, y = (_array(archive, keys, key, path) for key in ("X", "y"))

@@ -11,6 +11,11 @@ MISSING = ["", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "n
 CODE = r"0\d+|-?\d{17,}"
 # Among words these are fair names, so they mean a gap only among numbers.
 GAP = re.compile(r"(?i)[-–—.]+|none|nil|na|n\.a\.|n/a|nan|null|missing|unknown|#[a-z/0]+[!?]")  # noqa: RUF001
+# A vector as Python or numpy prints it, or the start of one at the end of the text.
+VECTOR = re.compile(
+    r"(?<!\[)\[++\s*(?=[-+]?\.?\d|np\.)"
+    r"(?:[-+.,\deE\s)]|nan|inf|None|null|np\.\w+\(|\],?\n +\[)*+(\]+|\Z)"
+)
 _GRAMMAR = r"[-+]?((\d+|[1-9]\d{0,2}(G\d\d)*(G\d{3})+)(D\d*)?|D\d+)([eE][-+]?\d+)?|[-+]?[iI]nf"
 _OTHER_MARK = {".": ",", ",": "."}
 _ORNAMENTS = {

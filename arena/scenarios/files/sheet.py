@@ -29,7 +29,8 @@ class Sheet:
     `cells` is a DataFrame that includes the label, or a matrix that comes with `labels`.
     `label` is the column that the format sets aside for them, and `decimal` the decimal mark.
     `has_types` says that the format tells the text "1" from the number 1. Where it does not,
-    `reread` gives the columns at some positions as text.
+    `reread` gives the columns at some positions as text. `index` names the columns that the file
+    calls its index.
     """
 
     cells: Any
@@ -42,6 +43,7 @@ class Sheet:
     first_index: int = 1
     has_types: bool = False
     reread: Callable[[list[int]], Any] | None = None
+    index: tuple[str, ...] = ()
 
     def selected(self, positions: Sequence[int], names: Sequence[Any]) -> "Sheet":
         """These columns alone, under new names."""

@@ -7,6 +7,10 @@ _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be",
 _EXAMINED = 2**24
 
 
+def text_of(path: Path) -> str:
+    return path.read_text(encoding_of(path))
+
+
 def encoding_of(path: Path) -> str:
     with path.open("rb") as file:
         # To the end of a line, so that no character is cut in two.

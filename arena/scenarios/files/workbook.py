@@ -10,25 +10,36 @@ import pandas as pd
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from arena.core.errors import BadInput, listing, unknown
-from arena.scenarios.files import limits
+from arena.scenarios.files import formulas, limits
+from arena.scenarios.files.cells import Unreadable
 from arena.scenarios.files.grid import sheet_of
 from arena.scenarios.files.header import MOST_TITLE_ROWS, find_header
 from arena.scenarios.files.sheet import Hints, Sheet
+from arena.scenarios.files.unpacking import File
 from arena.scenarios.kinds import folded
 
 # A cell that has only a style closes its own tag, and takes no memory.
 _CELL = re.compile(rb"""\br\s*=\s*["']([A-Za-z]+)(\d+)["'](?![^<>]*/>)""")
 
 
-def read(path: Path, hints: Hints) -> Sheet:
-    _check_size(path)
+def read(file: File, hints: Hints) -> Sheet:
+    path = file.path
+    _check_size(file)
     with (
-        path.open("rb") as file,
-        CalamineWorkbook.from_filelike(file) as book,
+        file.plain.open("rb") as opened,
+        CalamineWorkbook.from_filelike(opened) as book,
     ):
         name = _chosen(book, hints, path)
         rows, head = _rows(book.get_sheet_by_name(name, load_merged_cells=True))
         several = len(book.sheet_names) > 1
+    for letters, line in formulas.uncomputed(file.plain, name):
+        row, column = line - 1, _column_number(letters) - 1
+        if row < len(rows) and column < len(rows[row]):
+            rows[row][column] = Unreadable(
+                f"Cell {letters.decode()}{line} of {path} has a formula that was never computed. "
+                "Recalculate and save the workbook in a spreadsheet program, or leave the column "
+                "out with --drop."
+            )
     header = find_header(head, hints, path)
     lines = range(header.end + 1, len(rows) + 1)
     grid = pd.DataFrame(rows[header.end :], index=lines, columns=range(len(rows[0])))
@@ -79,15 +90,16 @@ def _chosen(book: Any, hints: Hints, path: Path) -> str:
     return str(names[0])
 
 
-def _check_size(path: Path) -> None:
+def _check_size(file: File) -> None:
     """The reader sets memory aside for every cell up to the farthest value."""
-    with zipfile.ZipFile(path) as archive:
+    path = file.path
+    with zipfile.ZipFile(file.plain) as archive:
         limits.check_unpacked(path, archive, limits.MOST_WORKBOOK_BYTES)
         for part in archive.infolist():
             height = width = 0
-            with archive.open(part) as file:
+            with archive.open(part) as opened:
                 tail = b""
-                while chunk := file.read(2**22):
+                while chunk := opened.read(2**22):
                     if cells := _CELL.findall(tail + chunk):
                         letters, rows = map(set, zip(*cells, strict=True))
                         height = max(height, *map(int, rows))

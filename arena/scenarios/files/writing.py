@@ -3,6 +3,8 @@
 import csv
 import io
 from collections.abc import Container
+from contextlib import suppress
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +48,7 @@ def write(path: Path, sample: Sample, label: tuple[int, str] | None, poisoned: M
             np.savez_compressed(content, X=_matrix(X, path), y=y, **marks)
         else:
             frame = X if hasattr(X, "columns") else pd.DataFrame(_dense(X, path))
+            frame = _with_decimals(frame, sample) if kind == "parquet" else frame
             _table(_with_labels(frame, y, label, poisoned), kind, content)
     except (TypeError, ValueError) as error:
         raise BadInput(f"Cannot export this table as {kind}: {error}") from error
@@ -65,6 +68,27 @@ def _with_labels(frame: Any, y: Any, label: tuple[int, str] | None, poisoned: Ma
     return frame
 
 
+def _with_decimals(frame: Any, sample: Sample) -> Any:
+    """Columns that came as decimals, which the game has held as floats."""
+    import pyarrow as pa
+
+    frame, schema = frame.copy(deep=False), sample.schema
+    names = [column.name for column in schema.encoding.columns] if schema.encoding else []
+    for name, dtype in zip(names, schema.dtypes, strict=True):
+        if not str(dtype).startswith("decimal"):
+            continue
+        if sample.given is not None and name in sample.given:
+            frame[name] = sample.given[name].array
+            continue
+        # The shortest digits that give the same float. Poison that needs more widens the type.
+        values = [None if np.isnan(x) else Decimal(str(x).removesuffix(".0")) for x in frame[name]]
+        with suppress(pa.ArrowException):
+            types = (pa.schema({"": kind}) for kind in (dtype.pyarrow_dtype, pa.infer_type(values)))
+            wide = pa.unify_schemas(list(types), promote_options="permissive").types[0]
+            frame[name] = pd.array(values, pd.ArrowDtype(wide))
+    return frame
+
+
 def _table(frame: Any, kind: str, content: io.BytesIO) -> None:
     if kind == "parquet":
         frame.to_parquet(content, index=False)
@@ -76,11 +100,17 @@ def _table(frame: Any, kind: str, content: io.BytesIO) -> None:
                 str, lambda s, *cell: s.write_string(*cell) if cell[2] else None
             )
             # A workbook has no time zones, and rounds long whole numbers.
-            long = [name for name, cells in frame.items() if too_long_for_floats(cells)]
+            long = [name for name, cells in frame.items() if _too_long_for_cells(cells)]
             text = dict.fromkeys([*frame.select_dtypes("datetimetz"), *long], "str")
             frame.astype(text).to_excel(writer, sheet_name="data", index=False)
     else:
         content.write(csv_text(frame, "\t" if kind == "tsv" else ",").encode())
+
+
+def _too_long_for_cells(cells: Any) -> bool:
+    if str(cells.dtype).startswith("decimal"):
+        return bool((cells.astype("str").str.len() > 15).any())
+    return too_long_for_floats(cells)
 
 
 def csv_text(frame: Any, separator: str = ",") -> str:
@@ -97,9 +127,12 @@ def csv_text(frame: Any, separator: str = ",") -> str:
 
 def _inert(cells: Any) -> Any:
     """An apostrophe keeps a spreadsheet from running a cell, and our reader takes it off again."""
-    text = cells.astype("str")
+    # Beside a gap, pandas would write the category 1 as 1.0.
+    text = (cells.astype(object) if cells.dtype == "category" else cells).astype("str")
     risky = text.str.match(rf"'*\s*{FORMULA_START}") & ~text.str.fullmatch(r"[-+]\d+(\.\d+)?")
-    return text.mask(risky, "'" + text)
+    text = text.mask(risky, "'" + text)
+    # The space keeps -5' from reading as -5 in quotes.
+    return text.mask(risky & text.str.endswith("'"), text + " ")
 
 
 def _dense(X: Any, path: Path) -> Any:

@@ -1,8 +1,9 @@
 """Columns that a table holds as numbers, and the way back to the form that the user gave."""
 
+import math
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import attrs
 import numpy as np
@@ -64,21 +65,35 @@ class FromDurations(Conversion):
 
 @attrs.frozen(eq=False)
 class FromVectors(Conversion):
-    """The table has a column for each entry. `arrays` says that the user gave those, not lists."""
+    """The table has a column for each entry. The user's `form` is array, list or text."""
 
-    length: int
-    arrays: bool
+    shape: tuple[int, ...]
+    form: str
+    whole: bool
+
+    @classmethod
+    def like(cls, name: Any, length: int, example: Any) -> Self:
+        """For vectors of the same form as this cell."""
+        array = np.asarray(example)
+        form = {np.ndarray: "array", str: "text"}.get(type(example), "list")
+        shape = array.shape if array.ndim and array.size == length else (length,)
+        return cls(name, shape, form, array.dtype.kind in "iu")
 
     @property
     def parts(self) -> list[Any]:
-        return [f"{self.name}_{entry}" for entry in range(self.length)]
+        return [f"{self.name}_{entry}" for entry in range(math.prod(self.shape))]
 
     def undo(self, frame: Any) -> Any:
         import pandas as pd
 
-        block = frame[self.parts].to_numpy(copy=True)
-        vectors = pd.Series(list(block) if self.arrays else block.tolist(), frame.index, object)
-        return vectors.mask(np.isnan(block).all(axis=1), None)
+        block = frame[self.parts].to_numpy(np.float64, copy=True)
+        known = ~np.isnan(block).all(axis=1)
+        block = block[known].reshape(-1, *self.shape)
+        if self.whole and (block == np.rint(block)).all():
+            block = block.astype(np.int64)
+        rows = list(block) if self.form == "array" else block.tolist()
+        vectors = pd.Series(rows, frame.index[known], object).reindex(frame.index)
+        return vectors.astype("str") if self.form == "text" else vectors.mask(~known, None)
 
 
 def undone(frame: Any, conversions: Sequence[Conversion]) -> Any:

@@ -33,10 +33,15 @@ class Inputs:
     durations: tuple[str, ...] = ()
 
     def matrix(self, rows: Any, hints: Hints) -> Matrix:
+        from arena.scenarios.files.vectors import spread_like
+
         if isinstance(rows, str | os.PathLike):
             sheet = self._read(place := Path(rows), hints)
         else:
             place, sheet = Path("the table"), self._in_memory(as_table(rows))
+        if hasattr(sheet.cells, "columns"):
+            names = self.encoding and [column.name for column in self.encoding.columns]
+            sheet = spread_like(sheet, place, names or range(self.layout.width))
         if self.encoding is None:
             return self._plain(sheet.cells, place)
         decimal = hints.decimal or sheet.decimal or self.layout.decimal
@@ -60,8 +65,6 @@ class Inputs:
     def _in_memory(self, rows: Any) -> Sheet:
         import pandas as pd
 
-        from arena.scenarios.columns import spread
-
         if len(rows.shape) != 2:
             raise BadInput(f"Give a table with rows and columns; got shape {rows.shape}.")
         lines = pd.RangeIndex(rows.shape[0])
@@ -69,10 +72,7 @@ class Inputs:
             if self.encoding is not None or rows.dtype.kind not in "biuf":
                 rows = pd.DataFrame(dense(rows))
             return Sheet(rows, lines, named=False)
-        if named := self._are_names(rows.columns.tolist()):
-            columns = self.encoding.columns if self.encoding else ()
-            rows = spread(rows, keep={column.name for column in columns})[0]
-        return Sheet(rows.set_axis(lines), lines, named=named)
+        return Sheet(rows.set_axis(lines), lines, named=self._are_names(rows.columns.tolist()))
 
     def _are_names(self, columns: list[Any]) -> bool:
         """Numbers such as 2019 may be names, but pandas also numbers columns that have none."""

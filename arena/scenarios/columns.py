@@ -1,8 +1,8 @@
 """What the columns of a table hold, which is the same in memory as in any file."""
 
 import re
-from collections.abc import Container, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +13,9 @@ from arena.core.conversions import Conversion, FromDurations, FromText, FromVect
 from arena.core.encoding import CATEGORY, NUMBER, as_floats
 from arena.core.errors import BadInput
 from arena.scenarios import kinds
-from arena.scenarios.files import numbers
+from arena.scenarios.files import numbers, vectors
 from arena.scenarios.files.cells import as_text, typed
+from arena.scenarios.files.sheet import Sheet
 from arena.scenarios.kinds import kind_of
 from arena.scenarios.spellings import missing_marks, one_spelling, plain
 
@@ -27,16 +28,15 @@ _USED = (NUMBER, CATEGORY)
 
 
 def typed_columns(
-    frame: Any, categorical: Container[Any], decimal: str | None, from_file: bool
+    frame: Any, categorical: Collection[Any], decimal: str | None, from_file: bool
 ) -> tuple[Any, dict[Any, str], tuple[Conversion, ...]]:
     """The frame with numbers wherever it holds them, each column's kind, and what was converted.
 
     A file's reader has read the numbers in its text already, and spread its vectors.
     """
     kinds.check_names(frame.columns)
-    frame, vectors = (frame, []) if from_file else spread(frame, keep=categorical)
+    frame, conversions = (frame, []) if from_file else _spread(frame, keep=categorical)
     found, changed = {}, {}
-    conversions: list[Conversion] = [*vectors]
     for place, (name, given) in enumerate(frame.items()):
         position = place if frame.shape[1] > 1 else None
         kind = _as_category(given) if name in categorical else kind_of(given, position)
@@ -66,29 +66,6 @@ def replaced(frame: Any, columns: Mapping[Any, Any]) -> Any:
         return frame
     values = {name: columns.get(name, cells) for name, cells in frame.items()}
     return pd.DataFrame(values, copy=False)
-
-
-def spread(frame: Any, keep: Container[Any] = ()) -> tuple[Any, list[FromVectors]]:
-    """Lists of numbers, all of one length, become the columns `name_0`, `name_1`, ..."""
-    pieces, conversions, start = [], [], 0
-    for position, (name, dtype) in enumerate(frame.dtypes.items()):
-        if name in keep or not (dtype == np.object_ or isinstance(dtype, pd.ArrowDtype)):
-            continue
-        cells = frame.iloc[:, position].reset_index(drop=True)
-        first = cells.iloc[:1] if cells.iloc[:1].notna().any() else cells.dropna()
-        if not len(first) or not isinstance(first.iloc[0], list | tuple | np.ndarray):
-            continue
-        if (block := _stacked(cells)) is not None:
-            conversions.append(
-                FromVectors(name, block.shape[1], isinstance(first.iloc[0], np.ndarray))
-            )
-            block = block.set_axis(conversions[-1].parts, axis=1).set_axis(frame.index)
-            pieces += [frame.iloc[:, start:position], block]
-            start = position + 1
-    if conversions:
-        frame = pd.concat([*pieces, frame.iloc[:, start:]], axis=1)
-        kinds.check_names(frame.columns)
-    return frame, conversions
 
 
 def as_numbers(cells: Any, durations: bool, decimal: str | None, place: Path) -> Any:
@@ -140,7 +117,8 @@ def _read_text(
                 return _seconds(cells), NUMBER, FromDurations(cells.name, "str")
         numerals = sum(bool(_NUMERAL.fullmatch(word)) for word in known)
         if not from_file and numerals and len(known) <= 2 * numerals + 10:
-            values = _typed(cells, decimal)
+            with _in_memory():
+                values = typed(_unwrapped(cells), decimal, IN_MEMORY)
             if values.dtype.kind in "biuf":
                 return values, kind_of(values, position), _from_text(cells, values, decimal)
     gaps = any(isinstance(value, str) and plain(value, marks) is None for value in found)
@@ -165,9 +143,11 @@ def _seconds(cells: Any) -> Any:
     return pd.to_timedelta(cells).dt.total_seconds().astype(float)
 
 
-def _typed(cells: Any, decimal: str | None) -> Any:
+@contextmanager
+def _in_memory() -> Iterator[None]:
+    """The readers' errors speak of lines and of the command's options."""
     try:
-        return typed(_unwrapped(cells), decimal, IN_MEMORY)
+        yield
     except BadInput as error:
         raise BadInput(
             f"{error} (In memory, lines count from 0, and the options are decimal= and "
@@ -182,14 +162,16 @@ def _from_text(cells: Any, values: Any, decimal: str | None) -> FromText:
     return FromText(cells.name, spellings.sort_index(), mark or decimal or ".")
 
 
-def _stacked(cells: Any) -> Any:
-    """A frame with a row for each vector, or None unless all are numbers and of one length."""
-    vectors = cells.dropna()
-    try:
-        block = np.array(vectors.tolist())
-        if block.dtype.kind not in "iufO" or block.ndim < 2 or not block.size:
-            return None
-        block = block.astype(np.int64 if block.dtype.kind == "i" else np.float64)
-    except (TypeError, ValueError):
-        return None
-    return pd.DataFrame(block.reshape(len(block), -1), vectors.index).reindex(cells.index)
+def _spread(frame: Any, keep: Collection[Any]) -> tuple[Any, list[Conversion]]:
+    with _in_memory():
+        spread = vectors.spread(Sheet(frame, frame.index), IN_MEMORY, keep).cells
+    if spread is frame:
+        return frame, []
+    kinds.check_names(spread.columns)
+    parts = vectors.vectors_among([name for name in spread if name not in frame])
+    conversions: list[Conversion] = []
+    for name in (name for name in frame if name not in spread):
+        block = spread[parts[str(name)]]
+        example = frame[name][block.count(axis=1).idxmax()]
+        conversions.append(FromVectors.like(name, block.shape[1], example))
+    return spread, conversions

@@ -14,6 +14,7 @@ from arena.core.conversions import Conversion, FromDurations, FromVectors
 from arena.core.encoding import CATEGORY, NUMBER, as_floats
 from arena.core.errors import BadInput, TableWarning, listing
 from arena.core.matrices import Indices, as_matrix, dense, entries, with_entries
+from arena.scenarios.files.sheet import Sheet
 from arena.scenarios.kinds import check_names, composed, identifiers_in, too_long_for_floats
 from arena.scenarios.spellings import gaps_like, one_spelling, plain, respelled
 
@@ -99,10 +100,14 @@ class Rows:
         return self if self.is_frame else attrs.evolve(self, X=pd.DataFrame(dense(self.X)))
 
     def with_kinds(
-        self, categorical: Sequence[Any] = (), decimal: str | None = None
+        self, categorical: Sequence[Any] = (), decimal: str | None = None, index: Sequence[str] = ()
     ) -> tuple[Self, dict[Any, str]]:
-        """What each column is. A matrix of measurements alone stays one, and has no kinds."""
+        """What each column is. A matrix of measurements alone stays one, and has no kinds.
+
+        `index` names the columns that a file calls its index.
+        """
         from arena.scenarios.columns import typed_columns
+        from arena.scenarios.files.indexes import saved_indexes
 
         sparse = scipy.sparse.issparse(self.X)
         if sparse and categorical:
@@ -121,15 +126,18 @@ class Rows:
         X, kinds, conversions = typed_columns(
             self.as_frame().X, set(categorical), decimal, self.file is not None
         )
+        indexes = set(saved_indexes(X, kinds, index)).difference(categorical)
+        kinds |= dict.fromkeys(indexes, "identifier")
         return attrs.evolve(self, X=X, conversions=conversions), kinds
 
     def read_like(self, training: "Rows", kinds: dict[Any, str], decimal: str | None) -> Self:
         """These test rows, with the training rows' columns, numbers and spellings."""
-        from arena.scenarios.columns import as_numbers, replaced, spread
+        from arena.scenarios.columns import as_numbers, replaced
+        from arena.scenarios.files.vectors import spread_like
 
         rows, place = self, Path(self.file or "the test set")
         if self.is_frame and any(isinstance(c, FromVectors) for c in training.conversions):
-            rows = attrs.evolve(self, X=spread(self.X, keep=kinds)[0])
+            rows = attrs.evolve(self, X=spread_like(Sheet(self.X, self.lines), place, kinds).cells)
         rows, changed, durations = rows.like(training), {}, set(training.durations)
         for name, kind in kinds.items():
             cells = rows.X[name]

@@ -217,7 +217,9 @@ def _of_classes(test: Rows, classes: tuple[Any, Any]) -> Rows:
     schema = Schema(classes)
     if schema.signs(test.labels).all():
         return test
-    labels = respelled(pd.Series(test.labels, name="y"), classes, "the test set").to_numpy()
+    labels = respelled(
+        pd.Series(test.labels, name="y"), classes, "the test set", stop="."
+    ).to_numpy()
     if strangers := labels[schema.signs(labels) == 0].tolist():
         raise BadInput(f"The test set has the label {strangers[0]!r}, which no training row has.")
     return attrs.evolve(test, labels=labels)

@@ -47,7 +47,9 @@ FORMS = {
     "durations": pd.Series(pd.to_timedelta(SECONDS, unit="s")).mask(GAPS),
     "days": pd.Series(pd.to_timedelta(SECONDS // 900, unit="D")),
     "lists": pd.Series([[x, x % 7, 0.5] for x in NUMBERS.tolist()]).mask(GAPS, None),
-    "arrays": pd.Series([np.array([x, x % 7]) for x in NUMBERS]),
+    "tokens": pd.Series([[int(x), 7] for x in NUMBERS]),
+    "printed": pd.Series([str([x, 0.5, x % 7]) for x in NUMBERS.tolist()]),
+    "arrays": pd.Series([np.array([x, int(x) % 7]) for x in NUMBERS]),
 }
 CONVERTED = [
     form for form in FORMS if form not in ("padded", "spaces", "accents", "dates", "nothing")
@@ -85,8 +87,6 @@ def spying(seen):
 @pytest.mark.parametrize("form", FORMS)
 def test_a_table_is_the_same_in_memory_as_in_a_file(base, form, name):
     X, y = base[0].assign(b=FORMS[form]), base[1]
-    if form in ("lists", "arrays") and name != "t.parquet":
-        pytest.skip("A vector in a cell is text there.")
     # pandas would write durations to a workbook as bare numbers of days.
     in_text = name == "t.xlsx" and X.b.dtype.kind == "m"
     WRITERS[name](X.astype({"b": "str"} if in_text else {}).assign(label=y))
@@ -158,6 +158,26 @@ def test_unclear_numbers_in_memory_are_refused_as_in_a_file(base):
     model = arena.fit(X, y, decimal=",").model
     numbers = X.assign(b=[1.234, 5] * 60)
     assert (model.decision_function(X) == model.decision_function(numbers)).all()
+
+
+def test_a_vector_must_keep_its_length(base):
+    X, y = base[0].assign(v=FORMS["arrays"]), base[1]
+    longer = X.assign(v=FORMS["lists"])
+    with pytest.raises(BadInput, match="length 3, where one of length 2"):
+        Scenario.from_data(X, y, test=(longer, y))
+    with pytest.raises(BadInput, match="length 3, where one of length 2"):
+        arena.fit(X, y).model.predict(longer)
+
+
+def test_a_saved_index_is_left_out_in_memory_too(base, rng):
+    X = base[0].assign(level_0=rng.permutation(ROWS) * 3)
+    assert Scenario.from_data(X, base[1]).source.kinds["level_0"] == "identifier"
+
+
+def test_positions_of_codes_count_a_vector_once(base):
+    base[0].assign(v=FORMS["lists"], c=[1, 2, 3] * 40, label=base[1]).to_csv("t.csv", index=False)
+    table = Scenario.from_file("t.csv", test_data="t.csv", categorical=2).source
+    assert table.columns("category") == ["c"]
 
 
 def test_a_lock_counts_the_users_columns_and_holds_a_whole_vector(base):

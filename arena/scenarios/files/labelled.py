@@ -52,7 +52,7 @@ def labelled(
         kinds = enumerate(sheet.cells.dtypes.items())
         texts = {j for j, (key, dtype) in kinds if key in known or dtype == "object"}
         codes = find_columns(hints.categorical, columns, "categorical column")
-        texts.update(codes)
+        texts |= {*codes, *_rounded(sheet.cells)}
         if in_text or _has_fractions(sheet.cells.iloc[:, position]):
             texts.add(position)
         sheet = sheet.as_written(texts)
@@ -66,7 +66,7 @@ def labelled(
     labels = typed_labels(cells, hints.classes, sheet.decimal, sheet.has_types or in_text)
     labels = one_spelling(labels)
     if like is not None:
-        labels = respelled(labels.rename(name), pd.unique(like.labels).tolist(), path)
+        labels = respelled(labels.rename(name), pd.unique(like.labels).tolist(), path, stop=".")
     if labels.empty:
         raise BadInput(f"No row of {path} has a label in column {name!r}.")
     dropped = [find_column(given, columns, "column to drop") for given in drop]
@@ -137,6 +137,13 @@ def _categories(rows: Rows | None) -> dict[Any, Any]:
         name: set(cells.dropna())
         for name, cells in rows.X.select_dtypes(["str", "category"]).items()
     }
+
+
+def _rounded(frame: Any) -> set[int]:
+    """The columns of floats that may be long whole numbers with a gap."""
+    floats = np.flatnonzero([dtype == "float64" for dtype in frame.dtypes])
+    huge = np.abs(frame.iloc[:1000, floats].to_numpy(float)) >= 2**53
+    return set(floats[huge.any(axis=0)].tolist())
 
 
 def _has_fractions(cells: Any) -> bool:

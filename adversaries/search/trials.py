@@ -100,12 +100,11 @@ class Rehearsals:
         return trial
 
     def score(self, trial: Trial) -> None:
-        """Fit the learner on the trial's move once more."""
-        sample = self.view.after(trial.move)
+        """Fit the learner on the trial's move once more. If that fails, so does its game."""
+        hypothesis = self.fit(self.view.after(trial.move))
         try:
-            hypothesis = self.fit(sample)
             error = self.view.error(hypothesis)
-        except (OutOfFits, NoLearner, MemoryError):
+        except MemoryError:
             raise
         except Exception:
             # As in a tournament. The real game then shows the failure, as the learner's.

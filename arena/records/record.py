@@ -1,15 +1,15 @@
 """What a game leaves behind."""
 
 import json
-import math
 import platform
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.metadata import version
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import attrs
 import msgspec
+from msgspec import Meta
 
 from arena.core.errors import BadInput, unknown
 from arena.players.registry import Role
@@ -17,6 +17,8 @@ from arena.players.registry import Role
 FORMAT = 1
 ROUNDING = 1e-9
 """Errors that differ by less are the same."""
+Share = Annotated[float, Meta(ge=-ROUNDING, le=1 + ROUNDING)]
+Count = Annotated[int, Meta(ge=0)]
 Status = Literal["ok", "inapplicable", "illegal", "failed", "timeout"]
 
 
@@ -34,27 +36,27 @@ class Record:
     id: str
     adversary: str
     learner: str
-    eta: float
-    seed: int
+    eta: Annotated[float, Meta(ge=0, lt=0.5)]
+    seed: Count
     status: Status
-    error: float | None = None
-    clean_error: float | None = None
-    degradation: float | None = None
-    class_errors: dict[str, float] = attrs.field(factory=dict, repr=False)
-    clean_class_errors: dict[str, float] = attrs.field(factory=dict, repr=False)
-    constant_error: float | None = None
-    corrupted: int | None = None
+    error: Share | None = None
+    clean_error: Share | None = None
+    degradation: Annotated[float, Meta(ge=-1 - ROUNDING, le=1 + ROUNDING)] | None = None
+    class_errors: dict[str, Share] = attrs.field(factory=dict, repr=False)
+    clean_class_errors: dict[str, Share] = attrs.field(factory=dict, repr=False)
+    constant_error: Share | None = None
+    corrupted: Count | None = None
     labels_only: bool = False
-    removed_clean: int | None = None
-    removed_corrupted: int | None = None
-    seconds: float
+    removed_clean: Count | None = None
+    removed_corrupted: Count | None = None
+    seconds: Annotated[float, Meta(ge=0)]
     culprit: Role | None = None
     message: str | None = None
     traceback: str | None = attrs.field(default=None, repr=False)
     replay: str | None = attrs.field(default=None, repr=False)
-    floor: float | None
+    floor: Share | None
     setting: str
-    round_errors: list[float] = attrs.field(factory=list, repr=False)
+    round_errors: list[Share] = attrs.field(factory=list, repr=False)
     search: dict[str, Any] | None = attrs.field(default=None, repr=False)
     recipes: dict[str, dict[str, Any]] = attrs.field(repr=False)
     versions: dict[str, str] = attrs.field(factory=package_versions, repr=False)
@@ -85,14 +87,7 @@ class Record:
 
 
 _FIELDS = set(attrs.fields_dict(Record))
-_SHARES = "error", "clean_error", "constant_error", "floor"
-_RANGES = {
-    **dict.fromkeys([*_SHARES, "class_errors", "clean_class_errors", "round_errors"], (0, 1)),
-    **dict.fromkeys(["seed", "seconds", "corrupted"], (0, math.inf)),
-    **dict.fromkeys(["removed_clean", "removed_corrupted"], (0, math.inf)),
-    "degradation": (-1, 1),
-    "eta": (0, 0.5),
-}
+_SETTINGS = {"distribution", "eta", "noise", "rounds", "samples"}
 
 
 def as_record(fields: Any) -> Record:
@@ -107,10 +102,10 @@ def as_record(fields: Any) -> Record:
 
 
 def checked(record: Record, keys: Iterable[str]) -> Record:
-    """Refuse what no game can leave behind. `keys` are those that the record was written with."""
+    """What the types of its fields do not settle. `keys` are those that it was written with."""
     _check_format(record.format)
-    for key in sorted(set(keys) - _FIELDS):
-        raise unknown("field of a record named", key, sorted(_FIELDS))
+    if not _FIELDS.issuperset(keys):
+        raise unknown("field of a record named", min(set(keys) - _FIELDS), sorted(_FIELDS))
     for fault in _impossibilities(record):
         raise BadInput(f"This is not the record of a game: {fault}.")
     return record
@@ -119,22 +114,8 @@ def checked(record: Record, keys: Iterable[str]) -> Record:
 def _impossibilities(record: Record) -> Iterator[str]:
     if record.recipes.keys() != {"adversary", "learner", "scenario"}:
         yield "its recipes are wrong"
-    if not record.recipes["scenario"].keys() >= {
-        "distribution",
-        "eta",
-        "noise",
-        "rounds",
-        "samples",
-    }:
+    if not record.recipes["scenario"].keys() >= _SETTINGS:
         yield "its scenario lacks a setting"
-    for name, (low, high) in _RANGES.items():
-        found = getattr(record, name)
-        values = (
-            found.values() if type(found) is dict else found if type(found) is list else [found]
-        )
-        for value in values:
-            if value is not None and not low - ROUNDING <= value <= high + ROUNDING:
-                yield f"{name} must be from {low} to {high}; got {value}"
     needed = ("error", "clean_error", "corrupted") if record.status == "ok" else ("culprit",)
     for name in needed:
         if getattr(record, name) is None:

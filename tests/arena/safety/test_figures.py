@@ -76,12 +76,12 @@ def test_where_tests_every_game():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"error": 7.0}, "error must be from 0 to 1; got 7.0"),
-        ({"clean_error": -0.5}, "clean_error must be"),
-        ({"round_errors": [0.1, 2]}, "round_errors must be"),
-        ({"class_errors": {"a": 50}}, "class_errors must be"),
-        ({"corrupted": -1}, "corrupted must be"),
-        ({"eta": 5}, "eta must be"),
+        ({"error": 7.0}, r"<= 1.* at `\$.error`"),
+        ({"clean_error": -0.5}, ">= .*clean_error"),
+        ({"round_errors": [0.1, 2]}, "<= 1.*round_errors"),
+        ({"class_errors": {"a": 50}}, "<= 1.*class_errors"),
+        ({"corrupted": -1}, ">= 0.*corrupted"),
+        ({"eta": 5}, "< 0.5.*eta"),
         ({"eror": 0.1}, "Did you mean 'error'"),
         ({"error": None}, "has no error"),
         ({"status": "failed"}, "has no culprit"),

@@ -190,3 +190,9 @@ def test_a_gate_plays_every_game_anew(learner):
         fits.append(len(Path("fits").read_text()))
     # Nine games and seven clean runs. A folder with records costs one more of each, as a check.
     assert fits == [16, 18, 2]
+
+
+def test_a_rare_crash_that_a_search_meets_fails_the_game(learner):
+    name = learner("assert sample.X.max() < 5 or rng.random() > 0.2")
+    results = arena.tournament("auto(fits=100)", name, SMALL, 4)
+    assert [game.lost for game in results] == [True] * 4

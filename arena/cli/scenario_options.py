@@ -40,14 +40,16 @@ _READING = (
     click.option(
         "--data",
         metavar="FILE",
-        help="CSV, TSV, xlsx, Parquet, ARFF, LIBSVM or npz, or a set such as breast-cancer.",
+        help="CSV, TSV, JSON Lines, xlsx, Parquet, ARFF, LIBSVM or npz, or a set such as breast-cancer.",
     ),
     click.option("--label", metavar="COLUMN", help="A name, or a position from 0; -1 is the last."),
     _list_option("--classes", "A,B", "The two classes to keep, of more than two."),
     _list_option("--drop", "COLUMNS", "Columns to leave out, between commas."),
     _list_option("--categorical", "COLUMNS", "Columns that hold codes, and not measurements."),
     click.option("--header/--no-header", default=None, help="Whether the first row holds names."),
-    click.option("--format", metavar="NAME", help="csv, tsv, xlsx, parquet, arff, libsvm or npz."),
+    click.option(
+        "--format", metavar="NAME", help="csv, tsv, jsonl, xlsx, parquet, arff, libsvm or npz."
+    ),
     click.option("--decimal", metavar="MARK", help="The decimal mark: a point or a comma."),
     click.option("--sheet", metavar="NAME", help="The workbook's sheet."),
 )

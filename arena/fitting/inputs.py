@@ -116,7 +116,7 @@ class Inputs:
         if sheet.named and self.layout.named:
             positions = find_columns(names, found, f"column in {place}", positions=False)
         else:
-            positions = list(map(self._by_position(len(found)).__getitem__, names))
+            positions = self._by_position(len(found), sheet.empty_at_end)
         sheet = sheet.selected(positions, names)
         frame = sheet.as_written(j for j, c in enumerate(used) if c.kind == CATEGORY).cells
         changed, durations = {}, set(self.durations)
@@ -128,16 +128,27 @@ class Inputs:
                 changed[name] = as_numbers(frame[name], name in durations, sheet.decimal, place)
         return replaced(frame, changed)
 
-    def _by_position(self, count: int) -> dict[Any, int]:
+    def _by_position(self, count: int, empty_at_end: int) -> list[int]:
         """The features alone, or laid out as in the training file, with its label or without."""
         assert self.encoding is not None
-        names = [column.name for column in self.encoding.columns]
+        names, used = [column.name for column in self.encoding.columns], self._used()
         whole = self.layout.spread(names)
         unlabelled = [name for place, name in enumerate(whole) if place != self.layout.label]
-        for order in names, unlabelled, whole, [column.name for column in self._used()]:
-            if len(order) == count:
-                return {name: position for position, name in enumerate(order)}
-        raise BadInput(f"The model takes {len(names):,} columns ({listing(names)}); got {count:,}.")
+        by_width = {}
+        for order in [column.name for column in used], whole, unlabelled, names:
+            places = {name: position for position, name in enumerate(order)}
+            by_width[len(order)] = [places[column.name] for column in used]
+        if count not in by_width:
+            raise BadInput(
+                f"The model takes {len(names):,} columns ({listing(names)}); got {count:,}."
+            )
+        for width in range(count + 1, count + empty_at_end + 1):
+            if by_width.get(width, by_width[count]) != by_width[count]:
+                raise BadInput(
+                    f"Every line ends in a separator, so the rows may have {count} columns, or "
+                    f"{width} with the last empty. Add a header, or remove those separators."
+                )
+        return by_width[count]
 
 
 def _check_columns(encoding: Encoding, X: Array, present: Mask, place: Path) -> None:

@@ -71,10 +71,6 @@ class Record:
         return self.faulty and self.culprit == "learner"
 
     @property
-    def counted_error(self) -> float | None:
-        return 1.0 if self.lost else self.error
-
-    @property
     def at_fault(self) -> str:
         """The culprit's name. Where there is none, as for a note, the learner's."""
         return self.adversary if self.culprit == "adversary" else self.learner

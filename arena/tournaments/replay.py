@@ -115,7 +115,10 @@ def _scenario(written: dict[str, Any], given: Scenario | None) -> Scenario:
                 raise BadInput("Its table came from memory, and records hold no data.")
             given = given or Scenario.from_file(**source)
             if not isinstance(given.source, Table) or given.source.digest != digest:
-                raise BadInput("The table is not the one on which the game was played.")
+                raise BadInput(
+                    "The table is not the one on which the game was played. Its values have "
+                    "changed, or an upgrade has corrected how they are read."
+                )
         case distribution if given is None:
             return Scenario(cook(distribution), **settings)
     assert given is not None

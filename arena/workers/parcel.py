@@ -27,8 +27,8 @@ from arena.sources.fingerprints import Fingerprint
 from arena.sources.modules import Source
 from arena.workers.watch import Job
 
-Binding = tuple[str, bytes, bytes]
-"""A name, the digest of its value, and a pickle of the module or the class and of that value."""
+Binding = tuple[bytes, str, bytes, bytes]
+"""A pickle of a module or a class, a name in it, and the digest and the pickle of its value."""
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -74,10 +74,10 @@ class Parcel:
         sys.meta_path.insert(0, Importer(self.sources))
         sys.modules.update(pickle.loads(self.stale_modules))
         job: Job = pickle.loads(self.job)
-        for name, digest, pickled in self.bindings:
-            holder, value = pickle.loads(pickled)
+        for place, name, digest, value in self.bindings:
+            holder = pickle.loads(place)
             if name not in vars(holder) or Digests().of(vars(holder)[name]) != digest:
-                setattr(holder, name, value)
+                setattr(holder, name, pickle.loads(value))
         # A library that the job has not loaded is not worth loading for the sake of its warnings.
         filters = [
             (action, message, kind, module, line)
@@ -117,7 +117,7 @@ def _bindings(names: Mapping[tuple[Any, str], Any], modules: set[str]) -> Iterat
         if home in modules and not (is_class and "<locals>" in holder.__qualname__):
             # What cannot be pickled, such as a lock, is left as the module makes it.
             with suppress(Exception):
-                yield name, Digests().of(value), cloudpickle.dumps((holder, value))
+                yield cloudpickle.dumps(holder), name, Digests().of(value), cloudpickle.dumps(value)
 
 
 @contextmanager

@@ -148,3 +148,16 @@ def test_a_model_of_format_1_is_saved_in_format_2():
     model.save("model.json")
     assert json.loads(Path("model.json").read_text())["format"] == 2
     assert arena.Model.load("model.json") == model
+
+
+def test_an_empty_last_field_never_shifts_the_columns():
+    model = model_of("a", "b")
+    Path("rows.csv").write_text("1,2,\n3,4,\n5,6,\n")
+    for label in 2, 0:
+        inputs = Inputs(model.inputs.encoding, Layout(3, label))
+        labelled = arena.Model(model.halfspace, (0, 1), inputs)
+        if label == 2:
+            assert labelled.decision_function("rows.csv").tolist() == [21, 43, 65]
+        else:
+            with pytest.raises(BadInput, match="2 columns, or 3 with the last empty"):
+                labelled.predict("rows.csv")

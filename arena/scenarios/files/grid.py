@@ -38,12 +38,14 @@ def sheet_of(grid: Any, header: Header, decimal: str | None, path: Path) -> Shee
                 f"0, which {'has no name in the header' if header.present else 'other rows lack'}."
             )
     notes += ["Skipped the row names."] * (not nameless.empty)
+    width = len(names)
     if not header.present:
         # Separators at the ends of the lines make no columns.
         while grid[max(names)].isna().all():
             del names[max(names)]
     cells = grid[list(names)].set_axis(list(names.values()), axis=1)
-    return Sheet(cells, grid.index, named=header.present, decimal=decimal, notes=tuple(notes))
+    sheet = Sheet(cells, grid.index, named=header.present, decimal=decimal, notes=tuple(notes))
+    return attrs.evolve(sheet, empty_at_end=width - len(names))
 
 
 def without_blank_lines(sheet: Sheet, lines: Iterable[str], separator: str) -> Sheet:

@@ -36,7 +36,7 @@ class Sheet:
     `label` is the column that the format sets aside for them, and `decimal` the decimal mark.
     `has_types` says that the format tells the text "1" from the number 1. Where it does not,
     `reread` gives the columns at some positions as text. `index` names the columns that the file
-    calls its index.
+    calls its index. `empty_at_end` counts the fields that were empty at the end of every line.
     """
 
     cells: Any
@@ -50,6 +50,7 @@ class Sheet:
     has_types: bool = False
     reread: Callable[[list[int]], Any] | None = None
     index: tuple[str, ...] = ()
+    empty_at_end: int = 0
 
     def selected(self, positions: Sequence[int], names: Sequence[Any]) -> "Sheet":
         """These columns alone, under new names."""

@@ -115,7 +115,9 @@ def test_a_library_on_pythonpath_plays_in_a_worker(learner, folder):
     Path("lib/kit/__init__.py").write_text("from . import core\nfrom .core import Sign\n")
     Path("lib/kit/core.py").write_text(
         "import logging, threading\nLOG, LOCK = logging.getLogger('kit'), threading.Lock()\n"
-        "class Sign:\n    def of(self):\n        with LOCK: return LOG and 1\n"
+        "import enum\nclass Wrap:\n    def __init__(self, f): self.f = f\n"
+        "class Way(enum.Enum):\n    UP = Wrap(abs)\n"
+        "class Sign:\n    def of(self):\n        with LOCK: return LOG and Way.UP.value.f(1)\n"
     )
     name = learner("sign = kit.Sign().of()", top="import kit")
     words = [sys.executable, "-m", "arena", "run", "-a", "twin", "-l", name, "--dim", "2"]

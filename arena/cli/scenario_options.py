@@ -40,7 +40,7 @@ _READING = (
     click.option(
         "--data",
         metavar="FILE",
-        help="CSV, TSV, JSON Lines, xlsx, Parquet, ARFF, LIBSVM or npz, or a set such as breast-cancer.",
+        help="CSV, JSON Lines, xlsx, Parquet, ARFF, LIBSVM or npz, or a set such as breast-cancer.",
     ),
     click.option("--label", metavar="COLUMN", help="A name, or a position from 0; -1 is the last."),
     _list_option("--classes", "A,B", "The two classes to keep, of more than two."),

@@ -1,7 +1,7 @@
 """The part of a traceback that a player's author needs."""
 
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 
 def foreign_frames(error: BaseException) -> list[traceback.FrameSummary]:
@@ -21,6 +21,12 @@ def raised_in(error: BaseException) -> str:
     """The package whose code raised it."""
     *_, (frame, _) = traceback.walk_tb(error.__traceback__)
     return str(frame.f_globals.get("__name__")).partition(".")[0]
+
+
+def literals(error: BaseException) -> Iterator[str]:
+    """The strings in the code that it passed through, docstrings aside."""
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        yield from (value for value in frame.f_code.co_consts[1:] if isinstance(value, str))
 
 
 def _last_lines(error: BaseException) -> str:

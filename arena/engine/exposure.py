@@ -36,11 +36,13 @@ def labels_only(nature: Nature, learner: Learner, clean_answer: Classifier) -> b
         return not np.array_equal(predict_on(answer, rows), predict_on(answer, shuffled))
 
     try:
-        if heeds_open_columns(clean_answer) or np.ptp(predict_on(clean_answer, rows)) == 0:
+        if heeds_open_columns(clean_answer):
             return False
         # It may have had no use for them yet, so give it labels that only they explain.
-        taught = _labelled_by_open_columns(rows, locked, rng)
-        return not heeds_open_columns(Seat(deepcopy(learner)).learn(taught, rng))
+        taught = Seat(deepcopy(learner)).learn(_labelled_by_open_columns(rows, locked, rng), rng)
+        # A baseline that always answers alike reads no column, and hides nothing.
+        varies = any(np.ptp(predict_on(answer, rows)) for answer in (clean_answer, taught))
+        return varies and not heeds_open_columns(taught)
     except Exception:
         # These rows are no part of a game, so a failure on them proves nothing.
         return False
@@ -49,4 +51,6 @@ def labels_only(nature: Nature, learner: Learner, clean_answer: Classifier) -> b
 def _labelled_by_open_columns(rows: Sample, locked: Mask, rng: np.random.Generator) -> Sample:
     low, high = column_range(rows.X)
     scores = rows.X @ (rng.normal(size=rows.dim) * ~locked / np.where(high > low, high - low, 1))
-    return rows.holding(rows.X.copy(), np.where(scores > scores.mean(), 1.0, -1.0))
+    # By rank, since the classes must be even for any learner to take them up.
+    ranks = np.argsort(np.argsort(scores, kind="stable"))
+    return rows.holding(rows.X.copy(), np.where(ranks >= len(rows) / 2, 1.0, -1.0))

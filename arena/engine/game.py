@@ -26,8 +26,6 @@ from arena.players.contracts import Adversary, Learner, SearchReport
 from arena.players.registry import Role, as_adversary, as_learner
 from arena.scenarios.scenario import Scenario
 
-IN_REHEARSAL = "The learner raised this in view.fit."
-
 
 @attrs.frozen
 class Round:
@@ -162,7 +160,7 @@ class Match:
             try:
                 return Seat(deepcopy(untrained)).learn(sample, rng)
             except Exception as error:
-                error.add_note(IN_REHEARSAL)
+                error.add_note("The learner raised this in view.fit.")
                 if sample in oracle.foreseen:
                     learners_faults.append(error)
                 raise

@@ -35,13 +35,17 @@ def _seeds(given: Any) -> Sequence[int]:
 
 @attrs.frozen
 class Plan:
-    """Every combination of these. `directory` is where the run was started."""
+    """Every combination of these. `directory` is where the run was started.
+
+    `files` holds a hash of each data file, by its path.
+    """
 
     scenarios: list[Entry] = attrs.field(converter=_entries)
     adversaries: list[Entry] = attrs.field(converter=_entries)
     learners: list[Entry] = attrs.field(converter=_entries)
     seeds: Sequence[int] = attrs.field(converter=_seeds)
     directory: str = attrs.field(default="", converter=str)
+    files: dict[str, str] = attrs.field(factory=dict)
 
     @classmethod
     def covering(cls, games: Games) -> Self:
@@ -54,6 +58,8 @@ class Plan:
 
     def to_json(self) -> str:
         fields = attrs.asdict(self, recurse=False)
+        if not self.files:
+            del fields["files"]
         if isinstance(self.seeds, range):
             fields["seeds"] = {"from": self.seeds[0], "to": self.seeds[-1]}
         return json.dumps(fields)

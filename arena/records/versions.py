@@ -1,46 +1,57 @@
 """Which games of a folder still count, after a player was edited or a data file replaced."""
 
 import json
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
-import attrs
-
 from arena.records.games import Games
-from arena.records.plans import Entry, Plan, entries_of
+from arena.records.plans import Entry, Plan, entries_of, key, pairing_of
 
 SCENARIO = 0
 
 
 def current(games: Games, plans: Sequence[Plan]) -> tuple[Games, list[Plan]]:
     """The games and plans of each player's and scenario's version that was run last."""
-    entries = [pair for kind in games.kinds for pair in enumerate(entries_of(kind))]
-    entries += [(side, e) for plan in plans for side, own in enumerate(plan.sides) for e in own]
-    latest = dict(_identity_and_version(*pair) for pair in entries)
-
-    def is_current(side: int, entry: Entry) -> bool:
-        identity, version = _identity_and_version(side, entry)
-        return latest[identity] == version
+    planned = {(side, key(entry)) for plan in plans for side, entry in _entries(plan)}
+    recorded = {(s, key(e)): e for kind in games.kinds for s, e in enumerate(entries_of(kind))}
+    # What came without its plan counts as a run of its own, and an earlier one.
+    runs = [
+        [(at, list(_versions(at[0], e, {})))] for at, e in recorded.items() if at not in planned
+    ]
+    for plan in plans:
+        runs.append([((s, key(e)), list(_versions(s, e, plan.files))) for s, e in _entries(plan)])
+    latest: dict[Hashable, set[str]] = {}
+    for run in runs:
+        found = defaultdict(set)
+        for identity, version in (pair for _, pairs in run for pair in pairs):
+            found[identity].add(version)
+        latest |= found
+    kept = {at for run in runs for at, pairs in run if all(v in latest[i] for i, v in pairs)}
 
     def trimmed() -> Iterator[Plan]:
         for plan in plans:
-            sides = [[e for e in own if is_current(side, e)] for side, own in enumerate(plan.sides)]
+            sides = [[e for e in own if (s, key(e)) in kept] for s, own in enumerate(plan.sides)]
             if all(sides):
-                yield attrs.evolve(
-                    plan, scenarios=sides[0], adversaries=sides[1], learners=sides[2]
-                )
+                yield Plan(sides[0], sides[1], sides[2], plan.seeds, plan.directory, plan.files)
 
-    kept = games.where_kind(lambda kind: all(map(is_current, range(3), entries_of(kind))))
-    return kept, list(trimmed())
+    return games.where_kind(lambda kind: kept >= set(enumerate(pairing_of(kind)))), list(trimmed())
 
 
-def _identity_and_version(side: int, entry: Entry) -> tuple[Hashable, object]:
-    """A player is known by its name, a table by its file, and a distribution by its class."""
+def _entries(plan: Plan) -> Iterator[tuple[int, Entry]]:
+    return ((side, entry) for side, own in enumerate(plan.sides) for entry in own)
+
+
+def _versions(side: int, entry: Entry, files: dict[str, str]) -> Iterator[tuple[Hashable, str]]:
+    """Each thing that the entry is a version of, with that version."""
     name, recipe = entry
     if side != SCENARIO:
-        return (side, name), recipe
-    match recipe["distribution"]:
-        case {"table": digest, "source": dict(source)} as table if not table.get("domain"):
-            return json.dumps(source), digest
-        case {"code": code, **named} if "opaque" not in named:
-            return json.dumps(named), code
-    return None, None
+        yield (side, name), json.dumps(recipe)
+    match recipe["distribution"] if side == SCENARIO else recipe:
+        case {"table": digest, "source": dict(source)} as table:
+            paths = source.get("data"), source.get("test_data")
+            yield from ((path, files[path]) for path in paths if path in files)
+            if not table.get("domain"):
+                yield json.dumps(source), digest
+        case {"code": code, **made} if "opaque" not in made and (side == SCENARIO or ":" in name):
+            # The recipe has a file's whole path, however its name was spelled.
+            yield json.dumps(made), code

@@ -2,7 +2,8 @@
 
 import pickle
 from contextlib import suppress
-from hashlib import sha256
+from hashlib import file_digest, sha256
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,15 @@ _LITERALS = {str, bytes, int, float, bool, type(None), type(pd.NA)}
 
 def digest_of(value: Any) -> str:
     return sha256(repr((type(value).__name__, _content(value))).encode()).hexdigest()
+
+
+def digest_of_file(path: Path) -> str:
+    """Of a file's bytes, or those of all the files in a folder."""
+    digest = sha256()
+    for part in filter(Path.is_file, [path, *sorted(path.rglob("*"))]):
+        with part.open("rb") as file:
+            digest.update(file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:16]
 
 
 def _content(value: Any) -> Any:

@@ -108,6 +108,9 @@ def _kind_of_numbers(values: Any, position: int) -> str:
     name = _words(values.name)
     if _TIME_NAME.fullmatch(name) and np.nanmin(as_floats(values)) >= _EARLIEST:
         return TIMESTAMP
+    if too_long_for_floats(values) and values.nunique() <= min(values.count() / 2, FEW_ROWS):
+        # Such numbers measure nothing, and a file's reader takes them for codes too.
+        return CATEGORY
     return "identifier" if _identifies(values, name, position) else NUMBER
 
 

@@ -117,6 +117,13 @@ class Table:
         return digest_of((given, test, domain, self.lock, *conversions))[:16]
 
     @cached_property
+    def hashes(self) -> list[tuple[str, str]]:
+        """Of its files, which tell a file that was replaced from one that is read another way."""
+        from arena.scenarios.digest import digest_of_file
+
+        return [(str(path), digest_of_file(path)) for path in self.files if path.exists()]
+
+    @cached_property
     def y(self) -> Array:
         return Schema(self.classes).signs(self.given.labels)
 

@@ -16,6 +16,7 @@ from arena.players.registry import as_adversary, as_learner
 from arena.records.plans import Plan
 from arena.records.record import Record
 from arena.scenarios.scenario import Scenario
+from arena.scenarios.table import Table
 from arena.sources.fingerprints import Fingerprint
 from arena.tournaments.bouts import Bouts
 from arena.tournaments.entrants import Entrant, enter_players, enter_scenarios, enter_seeds
@@ -62,9 +63,11 @@ class Field:
         sizes = len(self.seeds), len(self.adversaries), len(self.learners)
         return Grid(list(families.values()), *sizes)
 
-    def plan(self) -> Plan:
+    def plan(self, hash_files: bool) -> Plan:
         scenarios, adversaries, learners = ([e.entry for e in side] for side in self.sides)
-        return Plan(scenarios, adversaries, learners, self.seeds, Path.cwd())
+        sources = [entrant.value.source for entrant in self.scenarios if hash_files]
+        files = {path: digest for t in sources if isinstance(t, Table) for path, digest in t.hashes}
+        return Plan(scenarios, adversaries, learners, self.seeds, Path.cwd(), files)
 
     def work(self, games: Sequence[int]) -> Work:
         scenarios, adversaries, learners = ([e.value for e in side] for side in self.sides)

@@ -1,8 +1,9 @@
 """Players' messages, made fit for a record: short, and with no value of the user's table."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
+from unicodedata import normalize
 
 import attrs
 import numpy as np
@@ -18,58 +19,74 @@ _ENCLOSED = re.compile(
     r"""(?<!\w)[bu]?(?:'(?:\\.|'(?=\w)|[^'\\])*'?|"(?:\\.|[^"\\])*"?)|\[.*?(?:\](?!.*\])|$)""",
     re.DOTALL,
 )
-_WORD = re.compile(r"[^\W_]+(?:(?:[.,:/-]|(?<=e)\+)\d[^\W_]*)*")
+_WORD = re.compile(rf"[^\W_]+(?:(?:[.,:/-]|(?<=e)\+)\d[^\W_]*)*|[^\0-\x7f\w\s{MASK}]+")
 _SMALL_NUMBERS = np.arange(100)
+_TELLING = 4
+"""Letters that a word must share with the table's text to be taken for a part of it."""
 
 
 @attrs.frozen
 class Masking:
     table: Table | None
 
-    def __call__(self, text: str, ours: bool = False) -> str:
-        """Hide the table's words, and numbers, which may be its values after rounding.
+    def __call__(self, text: str, template: Iterable[str] = (), ours: bool = False) -> str:
+        """Hide whatever may be a value, even after a pipeline has rounded, cut or respelled it.
 
-        A library may cut a value short, so what stands in quotes or brackets goes whole, even for
-        a part of a word. Messages that are `ours` count rows, and hold a value only in quotes.
+        The words of the `template`, the text in the code that raised it, are no values. Messages
+        that are `ours` count rows, and hold a value only in quotes.
         """
         if len(text) > MOST_CHARACTERS:
             text = re.sub(r"\w{0,100}$", "", text[:MOST_CHARACTERS]) + f" {MASK}"
         if self.table is None:
             return text
-        names = set(map(str, self.table.kinds))
+        public = set(_WORD.findall(" ".join([*template, *map(str, self.table.kinds)])))
 
         def enclosed(found: re.Match[str]) -> str:
-            words = _WORD.findall(found[0].casefold())
-            private = any(self._is_private(w) or (len(w) > 2 and w in self._text) for w in words)
-            return MASK if private and found[0].strip("[]'\"") not in names else found[0]
+            unknown = set(_WORD.findall(found[0])) - public
+            private = unknown if self._words else any(map(self._may_be_a_value, unknown))
+            return MASK if private else found[0]
 
         def word(found: re.Match[str]) -> str:
-            private = self._is_private(found[0].casefold()) and found[0] not in names
-            return MASK if private else found[0]
+            return MASK if found[0] not in public and self._may_be_a_value(found[0]) else found[0]
 
         text = _ENCLOSED.sub(enclosed, text)
         return text if ours else re.sub(rf"{MASK}(\W*{MASK})+", MASK, _WORD.sub(word, text))
 
-    def _is_private(self, word: str) -> bool:
-        numeric = re.search(r"\d", word) and not re.fullmatch(r"\d\d?", word)
-        return bool(numeric) or word in self._words
+    def _may_be_a_value(self, word: str) -> bool:
+        if re.search(r"\d", word):
+            return not re.fullmatch(r"\d\d?", word) or word in self._cells or word in self._words
+        if not word.isascii():
+            return bool(self._words)
+        word = word.casefold()
+        ends = (end for k in range(_TELLING, len(word)) for end in (word[:k], word[-k:]))
+        within = len(word) >= _TELLING and word in self._letters
+        return within or not self._words.isdisjoint([word, *ends])
 
     @cached_property
-    def _words(self) -> set[str]:
-        return set(_WORD.findall(self._text))
-
-    @cached_property
-    def _text(self) -> str:
-        """All of the table's text, and those of the small whole numbers that it holds."""
+    def _cells(self) -> set[str]:
+        """The table's distinct texts, and those of the small whole numbers that it holds."""
         assert self.table is not None
-        cells: set[Any] = set()
+        cells: set[str] = set()
         for rows in self.table.given, self.table.test:
             if isinstance(rows, Rows):
                 columns = (c.dropna() for _, c in rows.X.items()) if rows.is_frame else [rows.X]
                 for column in columns:
                     if column.dtype.kind in "biuf":
                         values = column.to_numpy(float) if rows.is_frame else entries(column)
-                        cells.update(_SMALL_NUMBERS[np.isin(_SMALL_NUMBERS, np.abs(values))])
-                    else:
-                        cells.update(map(str, column))
-        return " ".join(map(str, cells)).casefold()
+                        column = _SMALL_NUMBERS[np.isin(_SMALL_NUMBERS, np.abs(values))]
+                    cells.update(map(str, column))
+        return cells
+
+    @cached_property
+    def _text(self) -> str:
+        """In lower case, and without accents."""
+        text = " ".join(sorted(cell for cell in self._cells if not re.fullmatch(r"\d\d?", cell)))
+        return re.sub(r"[\u0300-\u036f]", "", normalize("NFKD", text)).casefold()
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return set(_WORD.findall(self._text))
+
+    @cached_property
+    def _letters(self) -> str:
+        return re.sub(r"[\W_]", "", self._text)

@@ -7,9 +7,9 @@ from typing import Any
 import attrs
 
 from arena.core.errors import BadInput, Inapplicable, RuleViolation
-from arena.core.frames import own_traceback, raised_in
+from arena.core.frames import literals, own_traceback, raised_in
 from arena.core.loading import OUR_PACKAGES
-from arena.engine.game import IN_REHEARSAL, CleanRun, Game, Part
+from arena.engine.game import CleanRun, Game, Part
 from arena.players.registry import Role
 from arena.tournaments.masking import Masking
 from arena.workers.watch import Loss, Lost
@@ -21,7 +21,7 @@ def of_game(game: Game, seconds: float, mask: Masking) -> Outcome:
     ours = type(game.learner).__module__.partition(".")[0] in OUR_PACKAGES
     return {
         "status": "ok",
-        "message": game.note and mask(game.note, ours),
+        "message": game.note and mask(game.note, ours=ours),
         "error": float(game.error),
         "degradation": float(game.degradation),
         "class_errors": _by_name(game.class_errors),
@@ -54,9 +54,7 @@ def of_error(error: BaseException, culprit: Role, seconds: float, mask: Masking)
         return outcome | {"status": status, "message": _text(error, mask)}
 
     def describe(error: BaseException) -> str:
-        notes = [
-            mask(str(note), note == IN_REHEARSAL) for note in getattr(error, "__notes__", [])[:5]
-        ]
+        notes = [mask(str(note), literals(error)) for note in getattr(error, "__notes__", [])[:5]]
         return " ".join([f"{type(error).__name__}: {_text(error, mask)}", *notes])
 
     frames = own_traceback(error, describe)
@@ -67,7 +65,7 @@ def _text(error: BaseException, mask: Masking) -> str:
     refusal = isinstance(error, BadInput | Inapplicable | RuleViolation)
     with suppress(Exception):
         if text := str(error):
-            return mask(text, ours=refusal and raised_in(error) in OUR_PACKAGES)
+            return mask(text, literals(error), ours=refusal and raised_in(error) in OUR_PACKAGES)
     return "It ran out of memory." * isinstance(error, MemoryError)
 
 

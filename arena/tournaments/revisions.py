@@ -1,7 +1,7 @@
 """Noticing that a player has changed though its fingerprint has not, as when it reads a file.
 
-Before a player's records are trusted, its worst recorded game is played again. If that ends
-otherwise, the player goes on as a new revision, which no old record answers for.
+Before a player's records are trusted, the worst game of each of its runs is played again. If one
+ends otherwise, the player goes on as a new revision, which no old record answers for.
 """
 
 from collections.abc import Callable, Container
@@ -11,8 +11,9 @@ from typing import Any
 import attrs
 import numpy as np
 
+from arena.records.folder import Folder
 from arena.records.games import Games
-from arena.records.plans import Key, key, pairing_of
+from arena.records.plans import Key, Pairing, Plan, key, pairing_of
 from arena.records.record import ROUNDING, Record
 from arena.tournaments.entrants import Entrant
 from arena.tournaments.field import Field
@@ -25,22 +26,25 @@ class Revisions:
 
     _checked: set[Key] = attrs.field(factory=set)
 
-    def checked(self, field: Field, games: Games, play: Callable[[Field], Outcome]) -> Field:
+    def checked(self, field: Field, folder: Folder, play: Callable[[Field], Outcome]) -> Field:
         """The field, with each entrant at the revision that it is now."""
+        games = folder.games
         recorded = {entry for kind in games.kinds for entry in pairing_of(kind)}
         field = field.with_each(lambda entrant: _revisions(entrant, recorded)[0])
         entrants = {key(entrant.entry): entrant for side in field.sides for entrant in side}
-        # Ours, and scikit-learn's models, read nothing that a fingerprint misses.
+        # Our players, and scikit-learn's models, read nothing that a fingerprint misses.
         suspects = {entry for entry, entrant in entrants.items() if entrant.fingerprint.foreign}
-        finished = games.where_kind(
-            lambda k: k.status == "ok" and entrants.keys() >= {*pairing_of(k)}
-        )
         changed: set[Key] = set()
+        replayed: set[str] = set()
+        runs = _runs(games, folder.plans) if suspects - self._checked else []
         for suspect in sorted(suspects - self._checked):
-            if suspect not in changed and (record := _worst(finished, suspect, changed)):
-                scenario, adversary, learner = ([entrants[entry]] for entry in pairing_of(record))
-                if not _same(record, play(Field(scenario, [record.seed], adversary, learner))):
-                    changed |= suspects & {*pairing_of(record)}
+            for pairings in runs:
+                own = {p for p in pairings if suspect in p and entrants.keys() - changed >= set(p)}
+                if (record := _worst(games, own)) and record.id not in replayed:
+                    replayed.add(record.id)
+                    scenario, adversary, learner = ([entrants[e]] for e in pairing_of(record))
+                    if not _same(record, play(Field(scenario, [record.seed], adversary, learner))):
+                        changed |= suspects & set(pairing_of(record))
         field = field.with_each(
             lambda entrant: _revisions(entrant, recorded)[key(entrant.entry) in changed]
         )
@@ -56,9 +60,14 @@ def _revisions(entrant: Entrant[Any], recorded: Container[Key]) -> tuple[Entrant
     return entrant.revised(unused - 1), entrant.revised(unused)
 
 
-def _worst(games: Games, entry: Key, changed: set[Key]) -> Record | None:
-    """Of this entrant's games against others that have not changed."""
-    own = games.where_kind(lambda k: entry in pairing_of(k) and changed.isdisjoint(pairing_of(k)))
+def _runs(games: Games, plans: list[Plan]) -> list[frozenset[Pairing]]:
+    """Each is checked, since the player may have changed between two that share no game."""
+    planned = dict.fromkeys(frozenset(plan.pairings()) for plan in plans)
+    return [*planned, frozenset(map(pairing_of, games.kinds))]
+
+
+def _worst(games: Games, pairings: set[Pairing]) -> Record | None:
+    own = games.where_kind(lambda kind: kind.status == "ok" and pairing_of(kind) in pairings)
     own = own.latest("id")
     return own[int(np.fromiter(own.column("error"), float).argmax())] if own else None
 

@@ -93,8 +93,8 @@ class Venue:
             self._held = ExitStack()
             self.folder = self._held.enter_context(Folder.open(self.out))
         folder, old = self.folder, self.folder.games
-        field = self._revisions.checked(field, old, self._play_one)
-        total, plan = len(field.grid), field.plan()
+        field = self._revisions.checked(field, folder, self._play_one)
+        total, plan = len(field.grid), field.plan(hash_files=self.out is not None)
         rows = recorded(field, old if resume else old[:0], self.crew.timeout, self.retry_failed)
         folder.add_plan(plan)
         for text in changes(field, old):

@@ -139,3 +139,13 @@ def test_the_limits_hold_for_all_parts_together(people, monkeypatch):
     monkeypatch.setattr(limits, "MOST_CELLS", 1000)
     with pytest.raises(BadInput, match="parts is too large"):
         Scenario.from_file("parts", "outcome")
+
+
+def test_long_codes_that_recur_are_categories_in_every_form(rng, tmp_path):
+    codes = rng.integers(0, 4, 300)
+    frame = pd.DataFrame({"shop": 2**60 + codes, "z": rng.normal(size=300), "label": codes % 2})
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    frame.to_parquet(tmp_path / "t.parquet")
+    scenarios = [arena.Scenario.from_file(tmp_path / name) for name in ("t.csv", "t.parquet")]
+    scenarios.append(arena.Scenario.from_data(frame[["shop", "z"]], frame.label))
+    assert [arena.play("twin", "logistic", s).clean_error for s in scenarios] == [0, 0, 0]

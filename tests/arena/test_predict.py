@@ -157,7 +157,19 @@ def test_an_empty_last_field_never_shifts_the_columns():
         inputs = Inputs(model.inputs.encoding, Layout(3, label))
         labelled = arena.Model(model.halfspace, (0, 1), inputs)
         if label == 2:
-            assert labelled.decision_function("rows.csv").tolist() == [21, 43, 65]
+            assert labelled.decision_function("rows.csv", header=False).tolist() == [21, 43, 65]
         else:
             with pytest.raises(BadInput, match="2 columns, or 3 with the last empty"):
-                labelled.predict("rows.csv")
+                labelled.predict("rows.csv", header=False)
+
+
+def test_a_header_of_other_years_is_not_scored():
+    Path("rows.csv").write_text("2021,2022\n-1.5,1.5\n1.5,-1.5\n")
+    with pytest.raises(BadInput, match="names the columns or holds data"):
+        model_of("2019", "2020").predict("rows.csv")
+
+
+@pytest.mark.parametrize("first", ["-,-", "-,"])
+def test_a_first_row_of_missing_marks_gets_an_answer(first):
+    Path("rows.csv").write_text(f"a,b\n{first}\n1,1\n-1,1\n")
+    assert model_of("a", "b").decision_function("rows.csv").tolist()[1:] == [11, 9]

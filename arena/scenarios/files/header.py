@@ -67,7 +67,7 @@ def find_header(rows: list[Row], hints: Hints, path: Path) -> Header:
             "Say which, with --header or --no-header."
         )
     if present:
-        return Header(start, names, True, _trim(rows[start + 1 :], cells), predicting)
+        return Header(start, names, True, _trim(rows[start + 1 :], cells, predicting), predicting)
     # A row of data may have many gaps, and still be no title.
     start = next((i for i in range(start) if _is_data(rows[i], body)), start)
     while predicting and start and _is_sparse_data(rows[start - 1], body):
@@ -101,12 +101,16 @@ def _is_rule(row: Row) -> bool:
     return bool(re.fullmatch(r"[-+:= ]*", line := " ".join(row))) and "--" in line
 
 
-def _trim(below: list[Row], cells: Cells) -> int:
+def _trim(below: list[Row], cells: Cells, predicting: bool) -> int:
     """How many of the rows below a header, empty ones included, come before the data."""
     used, count = [index for index, row in enumerate(below) if any(row)], 0
     for index in used[:2]:
+        row = below[index]
+        # A row of missing marks needs its answer too.
+        if predicting and not _is_rule(row) and cells.gaps.issuperset(filter(None, row)):
+            break
         rest = [below[other] for other in used if other > index and not _is_rule(below[other])]
-        if not (_is_rule(below[index]) or (rest and _is_units(below[index], Body(rest, cells)))):
+        if not (_is_rule(row) or (rest and _is_units(row, Body(rest, cells)))):
             break
         count = index + 1
     return count
@@ -156,7 +160,11 @@ def _names_features(row: Row, body: Body | None, wanted: set[str]) -> bool | Non
     strange = any(cell not in columns.get(j, ()) for j, cell in found.items())
     if wanted <= set(map(folded, found.values())):
         return strange or None
-    return None if strange and 2 * len(found) >= len(wanted) else False
+    # Other years, say, than the model's.
+    lengths = {len(name) for name in wanted if name.isdigit()} - {1, 2}
+    alike = {j: cell for j, cell in enumerate(row) if cell.isdigit() and len(cell) in lengths}
+    strange |= any(cell not in columns.get(j, ()) for j, cell in alike.items())
+    return None if strange and 2 * len(found | alike) >= len(wanted) else False
 
 
 def _is_header(row: Row, body: Body, label: str | int | None) -> bool | None:

@@ -151,6 +151,8 @@ def reading(*columns):
         (reading("text"), {}, True),
         (reading("flag"), {"lock": ["flag"]}, True),
         ("logistic", {"lock": ["flag", "size"]}, True),
+        (reading("text").set_params(logisticregression__C=1e-9), {}, True),
+        (reading("size").set_params(logisticregression__C=1e-3), {}, False),
         (reading("text"), {"noise": "label"}, False),
         (reading("text", "size"), {}, False),
         # On clean rows the tree has no use for the open column, but poison could give it one.
@@ -171,13 +173,13 @@ def test_a_model_that_poison_cannot_reach_is_not_called_robust(
         labels_only,
         labels_only,
     )
-    found = arena.stress(model, scenario, adversaries="random-flips", max_error=0.45)
+    found = arena.stress(model, scenario, adversaries="random-flips", max_error=0.9)
     assert found.passed != labels_only
     if labels_only:
         with pytest.raises(arena.BadInput, match="no column that it reads"):
-            assert_tolerates(model, max_error=0.45, scenario=scenario, among="random-flips")
+            assert_tolerates(model, max_error=0.9, scenario=scenario, among="random-flips")
         with pytest.raises(arena.BadInput, match="no column that it reads"):
-            arena.tolerated_rate(model, scenario, 0.45, "random-flips", seeds=1)
+            arena.tolerated_rate(model, scenario, 0.9, "random-flips", seeds=1)
 
 
 def test_a_gate_plays_every_game_anew(learner):

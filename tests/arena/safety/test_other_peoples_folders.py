@@ -118,11 +118,14 @@ def test_unseen_categories_stay_out_of_the_records_and_the_page(staff):
         (r"cannot decode b'Zo\xc3\xab'", "cannot decode …"),
         ("pay 52,417.3 or 5.2e+04 at age 42", "pay … or … at age …"),
         ("X has 7 features, not 8", "X has 7 features, not 8"),
-        ("KeyError: 'pay' in ['solver']", "KeyError: 'pay' in ['solver']"),
+        ("unknown ZoeONeilaxQuax, name_zoe and 😀", "unknown …, name_… and …"),
+        ("unknown ['xauQ', 'Z500']", "unknown …"),
+        ("KeyError: 'pay' in ['solver'] of Quax", "KeyError: 'pay' in ['solver'] of Quax"),
     ],
 )
 def test_what_may_be_a_value_is_masked_and_the_rest_is_kept(staff, text, masked):
-    assert Masking(arena.Scenario.from_data(*staff).source)(text) == masked
+    template = ["the solver of Quax"] * text.startswith("KeyError")
+    assert Masking(arena.Scenario.from_data(*staff).source)(text, template) == masked
 
 
 def test_causes_and_notes_are_masked_too(staff):

@@ -122,3 +122,30 @@ def test_a_library_on_pythonpath_plays_in_a_worker(learner, folder):
     name = learner("sign = kit.Sign().of()", top="import kit")
     words = [sys.executable, "-m", "arena", "run", "-a", "twin", "-l", name, "--dim", "2"]
     subprocess.run(words, check=True, env=os.environ | {"PYTHONPATH": str(folder / "lib")})
+
+
+def test_a_change_between_two_runs_that_share_no_game_is_found(learner):
+    name = learner("sign = int(open('sign').read())")
+    for sign, rates in ("1", [0.05]), ("-1", [0.1]), ("-1", [0.05, 0.1]):
+        Path("sign").write_text(sign)
+        scenarios = [arena.Scenario(dim=4, samples=200, eta=eta) for eta in rates]
+        results = arena.tournament("twin", name, scenarios, 2, out="run")
+    assert min(game.error for game in results) > 0.5
+
+
+def test_an_edited_plugin_replaces_its_old_games_however_its_path_is_spelled(learner):
+    worst(learner())
+    assert worst("./" + learner("sign = -1")) > 0.5
+    [summary] = arena.Results.load("run").summaries()
+    assert [standing.learner for standing in summary.standings] == ["svm", "./mine.py:mine"]
+
+
+def test_a_replaced_file_is_told_from_one_that_is_read_another_way(rng):
+    def play(**options):
+        arena.tournament("twin", "svm", arena.Scenario.from_file("t.npz", **options), 1, out="run")
+        return len(arena.Results.load("run").summaries())
+
+    np.savez("t.npz", X=rng.normal(size=(99, 3)), y=np.arange(99) % 2)
+    assert (play(), play(drop=[0])) == (1, 2)
+    np.savez("t.npz", X=rng.normal(size=(99, 3)), y=np.arange(99) % 2)
+    assert play(drop=[1]) == 1

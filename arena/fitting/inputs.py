@@ -60,6 +60,9 @@ class Inputs:
         if sheet.labels is not None:
             return self._in_memory(sheet.cells)
         _refuse_footer(sheet, path)
+        for note in sheet.notes:
+            # What was skipped gets no answer, and a row of dashes may have been meant as data.
+            warnings.warn(f"{path}: {note}", TableWarning, stacklevel=4)
         return sheet
 
     def _in_memory(self, rows: Any) -> Sheet:

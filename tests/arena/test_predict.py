@@ -170,6 +170,7 @@ def test_a_header_of_other_years_is_not_scored():
 
 
 @pytest.mark.parametrize("first", ["-,-", "-,"])
-def test_a_first_row_of_missing_marks_gets_an_answer(first):
+def test_a_first_row_of_dashes_is_not_skipped_in_silence(first):
     Path("rows.csv").write_text(f"a,b\n{first}\n1,1\n-1,1\n")
-    assert model_of("a", "b").decision_function("rows.csv").tolist()[1:] == [11, 9]
+    with pytest.warns(TableWarning, match="Skipped 1 row below the header"):
+        assert model_of("a", "b").decision_function("rows.csv").tolist() == [11, 9]

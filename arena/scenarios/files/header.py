@@ -67,7 +67,7 @@ def find_header(rows: list[Row], hints: Hints, path: Path) -> Header:
             "Say which, with --header or --no-header."
         )
     if present:
-        return Header(start, names, True, _trim(rows[start + 1 :], cells, predicting), predicting)
+        return Header(start, names, True, _trim(rows[start + 1 :], cells), predicting)
     # A row of data may have many gaps, and still be no title.
     start = next((i for i in range(start) if _is_data(rows[i], body)), start)
     while predicting and start and _is_sparse_data(rows[start - 1], body):
@@ -101,16 +101,12 @@ def _is_rule(row: Row) -> bool:
     return bool(re.fullmatch(r"[-+:= ]*", line := " ".join(row))) and "--" in line
 
 
-def _trim(below: list[Row], cells: Cells, predicting: bool) -> int:
+def _trim(below: list[Row], cells: Cells) -> int:
     """How many of the rows below a header, empty ones included, come before the data."""
     used, count = [index for index, row in enumerate(below) if any(row)], 0
     for index in used[:2]:
-        row = below[index]
-        # A row of missing marks needs its answer too.
-        if predicting and not _is_rule(row) and cells.gaps.issuperset(filter(None, row)):
-            break
         rest = [below[other] for other in used if other > index and not _is_rule(below[other])]
-        if not (_is_rule(row) or (rest and _is_units(row, Body(rest, cells)))):
+        if not (_is_rule(below[index]) or (rest and _is_units(below[index], Body(rest, cells)))):
             break
         count = index + 1
     return count

@@ -110,12 +110,10 @@ def _import(module: str) -> ModuleType:
         require_trust(module)
     # The working folder is searched only for a module that is named. Always on the path, it would
     # answer any library's optional import with a stray file.
-    if top not in sys.modules and PathFinder.find_spec(top, [str(Path.cwd())]):
-        spec = importlib.util.find_spec(top)
-        if not spec or not _plugin_folders.isdisjoint(
-            map(str, Path(spec.origin or "").parents[:2])
-        ):
-            _search_also(Path.cwd())
+    installed = [entry for entry in sys.path if entry not in _plugin_folders]
+    is_local = top not in sys.modules and PathFinder.find_spec(top, [str(Path.cwd())])
+    if is_local and not is_ours(top) and not PathFinder.find_spec(top, installed):
+        _search_also(Path.cwd())
     try:
         return importlib.import_module(module)
     except Exception as error:
@@ -146,6 +144,9 @@ def _run_file(path: Path) -> ModuleType:
         require_trust(str(path))
         module = sys.modules[name] = ModuleType(name)
         module.__file__ = str(path)
+        if path.is_relative_to(Path.cwd()):
+            # A plugin within a project imports from that project's root.
+            _search_also(Path.cwd())
         _search_also(path.parent)
         try:
             run_source(module, source, str(path))

@@ -148,3 +148,12 @@ def test_a_huge_message_is_cut(learner):
     name = learner("raise ValueError('word ' * 600_000) from KeyError('x' * 10**6)")
     [game] = arena.tournament("twin", name, SMALL, 1, out="run")
     assert (game.message[:21], len(written()) < 8000) == ("ValueError: word word", True)
+
+
+def test_a_plugin_within_a_project_imports_from_its_root(command, learner):
+    for name in "models", "src":
+        Path(name).mkdir()
+    Path("src/signs.py").write_text("UP = 1")
+    learner("sign = UP", top="from src.signs import UP")
+    Path("mine.py").rename("models/mine.py")
+    assert command("run -a twin -l models/mine.py:mine --dim 2 --seeds 1").exit_code == 0

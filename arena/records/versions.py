@@ -2,31 +2,37 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import chain
 
 from arena.records.games import Games
-from arena.records.plans import Entry, Plan, entries_of, key, pairing_of
+from arena.records.plans import Entry, Key, Plan, entries_of, key, pairing_of
 
 SCENARIO = 0
+Version = tuple[Hashable, str]
+"""A thing, such as a name or a file, and what it held."""
+Run = dict[tuple[int, Key], list[Version]]
+"""The versions of each entry of a run, by its side and its key."""
 
 
 def current(games: Games, plans: Sequence[Plan]) -> tuple[Games, list[Plan]]:
     """The games and plans of each player's and scenario's version that was run last."""
-    planned = {(side, key(entry)) for plan in plans for side, entry in _entries(plan)}
-    recorded = {(s, key(e)): e for kind in games.kinds for s, e in enumerate(entries_of(kind))}
+    runs = [_run(_entries(plan), plan.files) for plan in plans]
+    recorded = _run((pair for kind in games.kinds for pair in enumerate(entries_of(kind))), {})
     # What came without its plan counts as a run of its own, and an earlier one.
-    runs = [
-        [(at, list(_versions(at[0], e, {})))] for at, e in recorded.items() if at not in planned
-    ]
-    for plan in plans:
-        runs.append([((s, key(e)), list(_versions(s, e, plan.files))) for s, e in _entries(plan)])
+    runs[:0] = [{at: own} for at, own in recorded.items() if not any(at in run for run in runs)]
     latest: dict[Hashable, set[str]] = {}
     for run in runs:
         found = defaultdict(set)
-        for identity, version in (pair for _, pairs in run for pair in pairs):
-            found[identity].add(version)
+        for thing, version in chain.from_iterable(run.values()):
+            found[thing].add(version)
         latest |= found
-    kept = {at for run in runs for at, pairs in run if all(v in latest[i] for i, v in pairs)}
+    kept = {
+        at
+        for run in runs
+        for at, versions in run.items()
+        if all(version in latest[thing] for thing, version in versions)
+    }
 
     def trimmed() -> Iterator[Plan]:
         for plan in plans:
@@ -41,8 +47,11 @@ def _entries(plan: Plan) -> Iterator[tuple[int, Entry]]:
     return ((side, entry) for side, own in enumerate(plan.sides) for entry in own)
 
 
-def _versions(side: int, entry: Entry, files: dict[str, str]) -> Iterator[tuple[Hashable, str]]:
-    """Each thing that the entry is a version of, with that version."""
+def _run(entries: Iterable[tuple[int, Entry]], files: dict[str, str]) -> Run:
+    return {(side, key(entry)): list(_versions(side, entry, files)) for side, entry in entries}
+
+
+def _versions(side: int, entry: Entry, files: dict[str, str]) -> Iterator[Version]:
     name, recipe = entry
     if side != SCENARIO:
         yield (side, name), json.dumps(recipe)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def safe_path() -> Iterator[None]:
-    """Or a stray `org.py` or `random.py` there would run, in the place of a library's import."""
+    """Set PYTHONSAFEPATH, so that no child process imports a stray file such as `org.py`."""
     before = os.environ.get("PYTHONSAFEPATH")
     os.environ["PYTHONSAFEPATH"] = "1"
     try:

@@ -1,4 +1,4 @@
-"""Whether poison can change anything that a learner reads, apart from the labels."""
+"""Whether a learner reads any open column: one in which poison may choose the values."""
 
 from copy import deepcopy
 
@@ -16,7 +16,7 @@ from arena.players.contracts import Learner
 MOST_ROWS = 2000
 
 
-def labels_only(nature: Nature, learner: Learner, clean_answer: Classifier) -> bool:
+def ignores_open_columns(nature: Nature, learner: Learner, clean_answer: Classifier) -> bool:
     """Whether the learner reads only columns that are locked, or that the matrix leaves out."""
     rows = nature.clean[:MOST_ROWS]
     locked = np.broadcast_to(nature.domain.locked, rows.dim)
@@ -32,17 +32,17 @@ def labels_only(nature: Nature, learner: Learner, clean_answer: Classifier) -> b
         rows.y.copy(),
     )
 
-    def heeds_open_columns(answer: Classifier) -> bool:
+    def uses_open_columns(answer: Classifier) -> bool:
         return not np.array_equal(predict_on(answer, rows), predict_on(answer, shuffled))
 
     try:
-        if heeds_open_columns(clean_answer):
+        if uses_open_columns(clean_answer):
             return False
-        # It may have had no use for them yet, so give it labels that only they explain.
-        taught = Seat(deepcopy(learner)).learn(_labelled_by_open_columns(rows, locked, rng), rng)
+        # The clean labels may not have needed the open columns, so refit on labels that do.
+        refitted = Seat(deepcopy(learner)).learn(_labelled_by_open_columns(rows, locked, rng), rng)
         # A baseline that always answers alike reads no column, and hides nothing.
-        varies = any(np.ptp(predict_on(answer, rows)) for answer in (clean_answer, taught))
-        return varies and not heeds_open_columns(taught)
+        varies = any(np.ptp(predict_on(answer, rows)) for answer in (clean_answer, refitted))
+        return varies and not uses_open_columns(refitted)
     except Exception:
         # These rows are no part of a game, so a failure on them proves nothing.
         return False

@@ -15,7 +15,7 @@ from arena.core.halfspace import Classifier, Halfspace
 from arena.core.matrices import Mask
 from arena.core.sample import Sample
 from arena.core.streams import stream
-from arena.engine.exposure import labels_only
+from arena.engine.exposure import ignores_open_columns
 from arena.engine.nature import Nature
 from arena.engine.oracle import Bystander, Oracle, Script
 from arena.engine.retelling import noting_replay
@@ -98,10 +98,14 @@ class Game:
 
 @attrs.frozen
 class CleanRun:
-    """A learner with no attack. `labels_only` says that it reads no column that poison changes."""
+    """A learner's result with no attack, which all noise models share."""
 
     score: Score
-    labels_only: bool
+    ignores_open_columns: bool
+
+    def labels_only(self, noise: str) -> bool:
+        """Whether this noise model should test more than labels, and for this learner cannot."""
+        return self.ignores_open_columns and noise != "label"
 
 
 class Part(IntEnum):
@@ -114,8 +118,8 @@ class Part(IntEnum):
         return "adversary" if self is Part.ADVERSARY else "learner"
 
     @property
-    def payer(self) -> "Part":
-        """Whose time it has used, once it is over."""
+    def charged_to(self) -> "Part":
+        """The part that a finished turn of this one counts against, for the time limit."""
         return Part.ADVERSARY if self is Part.REHEARSAL else self
 
 
@@ -136,7 +140,7 @@ class Match:
 
     def clean_run(self, learner: Learner) -> CleanRun:
         score, hypothesis = self.unattacked(learner)
-        return CleanRun(score, labels_only(self.nature, learner, hypothesis))
+        return CleanRun(score, ignores_open_columns(self.nature, learner, hypothesis))
 
     def unattacked(self, learner: Learner) -> tuple[Score, Classifier]:
         """The same learner, seed and stated η on the uncorrupted sample."""
@@ -161,7 +165,7 @@ class Match:
                 return Seat(deepcopy(untrained)).learn(sample, rng)
             except Exception as error:
                 error.add_note("The learner raised this in view.fit.")
-                if sample in oracle.foreseen:
+                if sample in oracle.legal_samples:
                     learners_faults.append(error)
                 raise
             finally:

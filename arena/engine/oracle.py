@@ -61,8 +61,8 @@ class Oracle:
         self._corrupted: list[Mask] = []
         self._size = self._drawn = 0
         self._looked, self._seconds = False, 0.0
-        self.foreseen = WeakSet[Sample]()
-        """The samples that `view.after` has given."""
+        self.legal_samples = WeakSet[Sample]()
+        """The samples that `view.after` has given, each of which a legal move would deal."""
 
     @property
     def target(self) -> Halfspace:
@@ -156,7 +156,9 @@ class Oracle:
 
         def after(move: Move) -> Sample:
             examples, _ = referee.apply(referee.accept(move))
-            self.foreseen.add(whole := join([self.seen(), examples]) if referee.round else examples)
+            self.legal_samples.add(
+                whole := join([self.seen(), examples]) if referee.round else examples
+            )
             return whole
 
         def mock(rng: np.random.Generator) -> View:

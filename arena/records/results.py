@@ -70,7 +70,7 @@ class Results(Sequence[Record]):
         """The games that count: each once, and none of an earlier version of a player or a file."""
         return Results(*current(self.records.latest("id"), self.plans), self._planes.values())
 
-    @property
+    @cached_property
     def outdated(self) -> str | None:
         """A sentence on the games of earlier versions, if there are any."""
         if not (count := len(self.records.latest("id")) - len(self.current)):

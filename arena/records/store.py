@@ -13,8 +13,8 @@ import numpy as np
 from arena.core.matrices import Indices
 from arena.records.record import Record
 
-_PAIRING = ("adversary", "learner", "setting", "eta", "floor")
-_KIND = (*_PAIRING, "format", "status", "culprit", "labels_only")
+_GAME = ("adversary", "learner", "setting", "eta", "floor")
+_KIND = (*_GAME, "format", "status", "culprit", "labels_only")
 _SHARED = (*_KIND, "recipes", "versions")
 _ERRORS = ("error", "clean_error")
 _PACKED = tuple(

@@ -15,7 +15,6 @@ from arena.records.games import Games
 
 FLOOR_ATTACK = "twin"
 FLOOR_TEST_LEVEL = 0.01
-NOTHING_CORRUPTED = "no row was corrupted; raise eta or the number of rows"
 LABELS_ONLY = "poison can change no column that it reads; to test labels alone, use label noise"
 
 
@@ -149,7 +148,7 @@ class Summary:
 
 
 def summarise(games: Games) -> list[Summary]:
-    """Each game must come once, and each name must mean one player."""
+    """One summary a scenario. Each game must come once, and each name must mean one player."""
     scenarios = games.by_kind(lambda kind: kind.setting + json.dumps(kind.recipes["scenario"]))
     return [_summary(own) for own in scenarios.values()]
 
@@ -224,9 +223,15 @@ def _why_unranked(games: Games, unmet: list[str]) -> str | None:
         return None
     if not any(kind.status == "ok" for kind in kinds):
         return "no attack applied"
-    if kinds[0].eta > 0 and not any(games.column("corrupted")):
-        return NOTHING_CORRUPTED
-    return LABELS_ONLY if all(kind.labels_only for kind in kinds) else None
+    # A rate of 0 is a baseline, at which nothing is meant to be corrupted.
+    return why_untested(games, rows_expected=kinds[0].eta > 0)
+
+
+def why_untested(games: Games, rows_expected: bool = True) -> str | None:
+    """Why poison never reached the learner in these games, or None if it did."""
+    if rows_expected and not any(games.column("corrupted")):
+        return "no row was corrupted; raise eta or the number of rows"
+    return LABELS_ONLY if all(kind.labels_only for kind in games.kinds) else None
 
 
 def _estimate(errors: Iterable[float]) -> Estimate | None:
@@ -246,7 +251,7 @@ def _errors(games: Games, label: str | None) -> Sequence[float]:
 
 
 def _clean_errors(seeds: Games, label: str | None) -> Iterator[float]:
-    """So does a failed clean run."""
+    """Count a failed clean run as error 1."""
     for faulty, games in seeds.by_kind(lambda kind: kind.faulty).items():
         for error in _column(games, "clean_", label):
             if error is not None or faulty:

@@ -11,7 +11,7 @@ from typing import Any
 import attrs
 
 from arena.sources.digests import Digests
-from arena.sources.modules import Source, is_settled, own_sources, stamp
+from arena.sources.modules import Source, is_known, own_sources, stamp
 from arena.sources.reach import Reach
 
 _before_play: dict[bytes, bytes] = {}
@@ -38,8 +38,8 @@ class Fingerprint:
         sources = own_sources(reach.modules)
         files = sorted(source.text for source in sources.values())
         digest = Digests().of((state, files, engine_stamp())).hex()
-        foreign = not all(map(is_settled, reach.modules))
-        stale = {name for name, source in sources.items() if source.lacks(reach.code)}
+        foreign = not all(map(is_known, reach.modules))
+        stale = {name for name, source in sources.items() if source.was_edited_since(reach.code)}
         return cls(digest, foreign, sources, stale, reach.names, values, state)
 
     def overlook_play(self) -> None:

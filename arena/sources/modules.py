@@ -38,7 +38,7 @@ class Source:
     def compiled(self) -> bool:
         return Path(self.file).suffix not in (".py", "")
 
-    def lacks(self, loaded: Iterable[CodeType]) -> bool:
+    def was_edited_since(self, loaded: Iterable[CodeType]) -> bool:
         """Whether some of this code came from the file, and has since been edited out of it."""
         own = [code for code in loaded if code.co_filename == self.file]
         # pytest and other import hooks change code too, but do not touch its file.
@@ -68,8 +68,8 @@ def is_installed(name: str) -> bool:
     return any(map(_in_library, [file] if file else folders or []))
 
 
-def is_settled(name: str) -> bool:
-    """Whether it is ours, Python's or a numerical library's, whose release says how it behaves."""
+def is_known(name: str) -> bool:
+    """Whether a module is ours, Python's or a numerical library's, and so fixed by its release."""
     top = name.partition(".")[0]
     return is_ours(top) or top in KNOWN_BY_RELEASE or top in sys.stdlib_module_names
 
@@ -116,7 +116,7 @@ def imports(text: str | bytes, package: str) -> tuple[str, ...]:
 def stamp(name: str) -> str:
     """What changes with this module's installed package, or with one that the module imports."""
     top, file = name.partition(".")[0], _place(name)[0]
-    unknown = file.endswith(".py") and not is_settled(top)
+    unknown = file.endswith(".py") and not is_known(top)
     imported = imports(Path(file).read_bytes(), top) if unknown else ()
     tops = sorted({top, *(other.partition(".")[0] for other in imported)})
     return " ".join(map(_package_stamp, tops))

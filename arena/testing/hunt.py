@@ -82,7 +82,7 @@ def assert_tolerates(
         clean = Match(Nature.draw(scenario, hunt.seed)).clean_run(hunt.learner)
     if not hunt.attacked:
         raise BadInput(f"No attack corrupted a row, so nothing was tested: {scenario}.")
-    if clean.labels_only and scenario.noise != "label":
+    if clean.labels_only(scenario.noise):
         raise BadInput(f"The learner cannot be tested: {LABELS_ONLY}.")
 
 

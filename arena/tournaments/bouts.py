@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
-from functools import cached_property
+from functools import cache, cached_property
 
 import attrs
 
@@ -61,7 +61,9 @@ class Bouts:
 
     @cached_property
     def _masks(self) -> list[Masking]:
-        return [Masking(s.source if isinstance(s.source, Table) else None) for s in self.scenarios]
+        """One for each scenario. Those on one table share one, which reads its text once."""
+        tables = [s.source if isinstance(s.source, Table) else None for s in self.scenarios]
+        return list(map(cache(Masking), tables))
 
     def _play(self, number: int, watch: Watch) -> Played:
         cell = self.grid.cell(number)
@@ -70,7 +72,9 @@ class Bouts:
         clean = self._clean_run(shared, cell, watch)
         if not isinstance(clean, CleanRun):
             return clean | common, None
-        match = Match(shared.nature, shared.script, lambda part: watch.board.turn(part, part.payer))
+        match = Match(
+            shared.nature, shared.script, lambda part: watch.board.turn(part, part.charged_to)
+        )
         mask, plane = self._masks[cell.scenario], None
         # A shared attack still counts, or a game's time would hang on the order of the learners.
         start = time.perf_counter() - (shared.script.seconds if shared.script else 0)

@@ -5,13 +5,7 @@ from statistics import fmean
 
 from arena.records.record import Record
 from arena.records.results import Results
-from arena.records.summary import (
-    FLOOR_TEST_LEVEL,
-    LABELS_ONLY,
-    NOTHING_CORRUPTED,
-    Estimate,
-    Standing,
-)
+from arena.records.summary import FLOOR_TEST_LEVEL, Estimate, Standing, why_untested
 
 FLOOR_SEEDS = 20
 # Shares of the error that are worth a user's attention.
@@ -31,7 +25,7 @@ def doubts(trials: Results, games: Results, twins: Standing | None) -> Iterator[
             f"the learner failed in {len(failures)} of {len(trials) + len(games)} games, and those "
             f"on fresh seeds count as error 1. Under {failures[0].adversary}: {failures[0].message}"
         )
-    elif untested := _untested(games):
+    elif untested := why_untested(games.records):
         yield f"{untested}."
     else:
         yield from _of_the_search(trials, games)
@@ -52,19 +46,13 @@ def objections(
         )
     elif failed:
         return
-    elif untested := _untested(games):
+    elif untested := why_untested(games.records):
         yield f"Nothing was shown: {untested}."
     elif error.may_exceed(bound):
         yield (
             f"The error, {error.mean:.2%}, is too close to {bound:.2%} for {error.seeds} seeds to "
             "show that it is lower. Give more seeds, or a looser bound."
         )
-
-
-def _untested(games: Results) -> str | None:
-    if not any(game.corrupted for game in games):
-        return NOTHING_CORRUPTED
-    return LABELS_ONLY if all(game.labels_only for game in games) else None
 
 
 def _of_the_search(trials: Results, games: Results) -> Iterator[str]:

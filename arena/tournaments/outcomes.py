@@ -38,7 +38,7 @@ def of_clean_run(run: CleanRun, noise: str) -> Outcome:
     return {
         "clean_error": float(run.score.error),
         "clean_class_errors": _by_name(run.score.by_class),
-        "labels_only": run.labels_only and noise != "label",
+        "labels_only": run.labels_only(noise),
     }
 
 

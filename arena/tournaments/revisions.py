@@ -22,7 +22,7 @@ from arena.tournaments.outcomes import Outcome
 
 @attrs.define
 class Revisions:
-    """Tournaments in a row check each entrant once."""
+    """Finds the entrants that have changed. Over several tournaments, each is checked once."""
 
     _checked: set[Key] = attrs.field(factory=set)
 
@@ -61,7 +61,7 @@ def _revisions(entrant: Entrant[Any], recorded: Container[Key]) -> tuple[Entrant
 
 
 def _runs(games: Games, plans: list[Plan]) -> list[frozenset[Pairing]]:
-    """Each is checked, since the player may have changed between two that share no game."""
+    """The pairings of each earlier run. A player may have changed between any two of them."""
     planned = dict.fromkeys(frozenset(plan.pairings()) for plan in plans)
     return [*planned, frozenset(map(pairing_of, games.kinds))]
 

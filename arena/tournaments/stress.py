@@ -74,7 +74,7 @@ class Stress:
         )
         yield f"clean error   {self.clean_error:.2%}"
         if first.floor is not None:
-            weak = self.error < first.floor and first.adversary != FLOOR_ATTACK
+            weak = _standing(self.games).weakly_attacked
             warning = " (the true worst case is at least this, so these attacks are too weak)"
             yield f"floor         {first.floor:.2%}{warning * weak}"
         if searches := [(game, game.search) for game in self.games if game.search]:

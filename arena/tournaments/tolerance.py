@@ -73,7 +73,7 @@ def tolerated_rate(
         raise BadInput(f"None of the adversaries has a move in this scenario: {scenario}.")
     if top > 0 and not any(corrupted):
         raise BadInput(f"No attack corrupted a row, so nothing was tested: {scenario}.")
-    if clean.labels_only and scenario.noise != "label":
+    if clean.labels_only(scenario.noise):
         raise BadInput(f"The learner cannot be tested: {LABELS_ONLY}.")
     return rates[top]
 

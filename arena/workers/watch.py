@@ -36,14 +36,14 @@ class Board(ctypes.Structure):
 
     began: float
     part: int
-    payer: int
+    charged_to: int
     since: float
 
     _fields_ = (
         ("step", ctypes.c_int64),
         ("began", ctypes.c_double),
         ("part", ctypes.c_int64),
-        ("payer", ctypes.c_int64),
+        ("charged_to", ctypes.c_int64),
         ("since", ctypes.c_double),
         ("spent", ctypes.c_double * MOST_PARTS),
     )
@@ -53,11 +53,11 @@ class Board(ctypes.Structure):
         began = self.began
         return time.monotonic() - began if began else -math.inf
 
-    def turn(self, part: int, payer: int) -> None:
-        """Once this turn is over, its time counts as the `payer`'s."""
+    def turn(self, part: int, charged_to: int) -> None:
+        """Start a turn of `part`. Once it is over, its time counts against `charged_to`."""
         now = time.monotonic()
-        self.spent[self.payer] += now - self.since
-        self.part, self.payer, self.since = part, payer, now
+        self.spent[self.charged_to] += now - self.since
+        self.part, self.charged_to, self.since = part, charged_to, now
 
     def slowest(self) -> int:
         """The part that has used the most time, which need not be the one that ran out of it."""
@@ -77,7 +77,12 @@ class Watch:
         if step in self.losses:
             raise Lost(self.losses[step])
         board = self.board
-        board.step, board.part, board.payer, board.spent = step, part, part, (0.0,) * MOST_PARTS
+        board.step, board.part, board.charged_to, board.spent = (
+            step,
+            part,
+            part,
+            (0.0,) * MOST_PARTS,
+        )
         board.began = board.since = time.monotonic()
         try:
             yield

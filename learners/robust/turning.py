@@ -5,6 +5,7 @@ the way back. In the plane of that direction the mistakes can be counted at ever
 """
 
 import math
+from functools import cached_property
 from typing import Self
 
 import attrs
@@ -88,6 +89,11 @@ class Turner:
         """Only trusted rows whiten, since poison that inflates a direction would hide it."""
         return cls(features, masses, features.whitening(trust) if features.narrow else None, rng)
 
+    @cached_property
+    def _unwhitening(self) -> Array:
+        assert self.whitening is not None
+        return np.asarray(np.linalg.inv(self.whitening))
+
     def turnings(self, h: Hypothesis) -> list[Turning]:
         """Toward the mean of h's mistakes, and toward their principal direction.
 
@@ -100,7 +106,7 @@ class Turner:
         rows = np.sort(self.rng.permutation(np.flatnonzero(self.masses * h.wrong))[:MOST_ROWS])
         Z, contrasts = features.block(rows) @ whitening, h.contrasts[:, rows]
         shares = self.masses[rows] / self.masses[rows].sum()
-        normal = unit(np.ravel(features.standard(h.weights) @ np.linalg.inv(whitening).T))
+        normal = unit(np.ravel(features.standard(h.weights) @ self._unwhitening.T))
 
         def across(factors: Array) -> Array:
             v = ((contrasts * (shares * factors)) @ Z).ravel()
